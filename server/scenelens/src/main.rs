@@ -1,0 +1,4 @@
+mod cli;
+mod lsp;
+
+fn main() {}

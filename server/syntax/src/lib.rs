@@ -1,0 +1,1 @@
+//! Buffers, the statement table and parsing.

@@ -1,1 +1,26 @@
-//! The disk under open buffers.
+//! The disk under open buffers, projects and settings.
+//!
+//! A [`Store`] is the one writer and a [`Snapshot`] is what analysis reads. Nothing is read until it is asked for, what
+//! was read stays as it was until the store is told to look again, and nothing is ever executed.
+
+mod config;
+mod content;
+mod discover;
+mod disk;
+mod engine;
+mod project;
+mod settings;
+mod snapshot;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use config::{Problem, near_miss};
+pub use content::{ReadError, WriteError};
+pub use discover::{Discovered, Discovery};
+pub use disk::{Changes, EntryKind, FileId};
+pub use engine::{EngineError, InstalledEngine};
+pub use project::Project;
+pub use settings::{Level, Settings};
+pub use snapshot::{CancelHandle, Cancelled, Snapshot};
+pub use store::{Options, Store};

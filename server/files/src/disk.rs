@@ -1,0 +1,265 @@
+//! Everything that has been learnt from the disk, shared by a store and all its snapshots.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::content::{Content, ReadError};
+use crate::discover::{is_python, project_files};
+use crate::project::{Project, Projects};
+use crate::settings::Settings;
+
+/// One for each resolved path, for the life of its store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+/// What differs on disk from what had been read. What nobody has asked about cannot differ.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// Files whose content changed, appeared or went.
+    pub files: Vec<FileId>,
+    /// A file or folder appeared or went, or a project, its settings or its engine changed.
+    pub layout: bool,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && !self.layout
+    }
+}
+
+type Read = Result<Arc<Content>, ReadError>;
+/// A project's root, and whether it is stray.
+type WalkKey = (PathBuf, bool);
+/// Filled once, however many threads ask at the same time.
+type Walk = OnceLock<Arc<[FileId]>>;
+
+pub(crate) struct Disk {
+    table: RwLock<Table>,
+    entries: RwLock<FxHashMap<PathBuf, Option<EntryKind>>>,
+    projects: Mutex<Projects>,
+    walks: Mutex<FxHashMap<WalkKey, Arc<Walk>>>,
+}
+
+#[derive(Default)]
+struct Table {
+    slots: Vec<Arc<Slot>>,
+    by_resolved_path: FxHashMap<Arc<Path>, FileId>,
+    by_spelling: FxHashMap<Arc<Path>, FileId>,
+}
+
+struct Slot {
+    path: Arc<Path>,
+    read: Mutex<Option<Read>>,
+}
+
+impl Disk {
+    pub fn new(python: Option<PathBuf>) -> Disk {
+        let (table, entries, walks) = Default::default();
+        Disk { table, entries, projects: Mutex::new(Projects::new(python)), walks }
+    }
+
+    pub fn file_id(&self, path: &Path) -> FileId {
+        if let Some(&file) = self.table.read().by_spelling.get(path) {
+            return file;
+        }
+        if let Some(absolute) = path.is_relative().then(|| std::path::absolute(path).ok()).flatten() {
+            return self.file_id(&absolute);
+        }
+        let file = self.intern(&resolve(path));
+        self.table.write().by_spelling.insert(path.into(), file);
+        file
+    }
+
+    /// The id of a path that is known to be resolved, or of the name of a buffer with no path.
+    pub fn intern(&self, path: &Path) -> FileId {
+        let mut table = self.table.write();
+        if let Some(&file) = table.by_resolved_path.get(path) {
+            return file;
+        }
+        let (file, path) = (FileId(table.slots.len() as u32), Arc::<Path>::from(path));
+        table.slots.push(Arc::new(Slot { path: path.clone(), read: Mutex::default() }));
+        table.by_resolved_path.insert(path.clone(), file);
+        table.by_spelling.insert(path, file);
+        file
+    }
+
+    pub fn path(&self, file: FileId) -> Arc<Path> {
+        self.table.read().slots[file.0 as usize].path.clone()
+    }
+
+    pub fn content(&self, file: FileId) -> Read {
+        let slot = self.slot(file);
+        slot.read.lock().get_or_insert_with(|| read(&slot.path)).clone()
+    }
+
+    /// The content, if it has been read already.
+    pub fn known_content(&self, file: FileId) -> Option<Arc<Content>> {
+        self.slot(file).read.lock().clone()?.ok()
+    }
+
+    /// `path` is a resolved folder and one name.
+    pub fn entry(&self, path: PathBuf) -> Option<EntryKind> {
+        if let Some(&kind) = self.entries.read().get(&path) {
+            return kind;
+        }
+        let kind = probe(&path);
+        *self.entries.write().entry(path).or_insert(kind)
+    }
+
+    pub fn project(&self, folder: &Path) -> Arc<Project> {
+        self.projects.lock().project(folder)
+    }
+
+    pub fn settings(&self, folder: &Path) -> Arc<Settings> {
+        self.projects.lock().settings(folder)
+    }
+
+    pub fn python_files(self: &Arc<Self>, project: &Project) -> Arc<[FileId]> {
+        let walk = self.walks.lock().entry((project.root.clone(), project.is_stray)).or_default().clone();
+        walk.get_or_init(|| project_files(self, &project.root, project.is_stray)).clone()
+    }
+
+    /// Whether a project that holds `file` has listed its files, or is doing so, without it.
+    pub fn is_missing_from_a_walk(&self, file: FileId) -> bool {
+        let path = self.path(file);
+        let lacks = |walk: &Walk| walk.get().is_none_or(|files| !files.contains(&file));
+        self.walks.lock().iter().any(|((root, _), walk)| path.starts_with(root) && lacks(walk))
+    }
+
+    /// Looks again at all that was learnt about `paths` and their contents, or with `None` about everything.
+    pub fn refresh(self: &Arc<Self>, paths: Option<&[PathBuf]>) -> Changes {
+        let scope = paths.map(|paths| Scope::new(self, paths));
+        let holds = |path: &Path| scope.as_ref().is_none_or(|scope| scope.holds(path));
+        let touches = |path: &Path| holds(path) || scope.as_ref().is_some_and(|scope| scope.above.contains(path));
+
+        let mut layout = self.refresh_spellings(holds);
+        let files = self.refresh_contents(holds);
+        for (path, kind) in self.entries.write().iter_mut().filter(|(path, _)| touches(path)) {
+            let now = probe(path);
+            layout |= std::mem::replace(kind, now) != now;
+        }
+        // Saving a known source file is the common case, and it needs neither of the slower steps.
+        let is_plain_save =
+            |path: &PathBuf| is_python(path) && path.is_file() && !self.is_missing_from_a_walk(self.file_id(path));
+        let only_saves = !layout && paths.is_some_and(|paths| paths.iter().all(is_plain_save));
+        if !only_saves || paths.is_some_and(|paths| paths.iter().any(|path| path.ends_with("main.py"))) {
+            layout |= self.projects.lock().refresh();
+        }
+        if !only_saves {
+            layout |= self.refresh_walks();
+        }
+        Changes { files, layout }
+    }
+
+    fn refresh_spellings(&self, holds: impl Fn(&Path) -> bool) -> bool {
+        let spellings: Vec<_> = (self.table.read().by_spelling.iter())
+            .filter(|(path, _)| path.is_absolute() && holds(path))
+            .map(|(path, &file)| (path.clone(), file))
+            .collect();
+        let mut moved = false;
+        for (path, before) in spellings {
+            let now = self.intern(&resolve(&path));
+            if now != before {
+                self.table.write().by_spelling.insert(path, now);
+                moved = true;
+            }
+        }
+        moved
+    }
+
+    fn refresh_contents(&self, holds: impl Fn(&Path) -> bool) -> Vec<FileId> {
+        let slots = self.table.read().slots.clone();
+        let digest = |read: &Read| read.as_ref().map(|content| content.digest).map_err(Clone::clone);
+        let mut changed = Vec::new();
+        for (index, slot) in slots.iter().enumerate().filter(|(_, slot)| holds(&slot.path)) {
+            if let Some(before) = &mut *slot.read.lock() {
+                let now = read(&slot.path);
+                if digest(&now) != digest(before) {
+                    *before = now;
+                    changed.push(FileId(index as u32));
+                }
+            }
+        }
+        changed
+    }
+
+    fn refresh_walks(self: &Arc<Self>) -> bool {
+        let walks = self.walks.lock().clone();
+        let mut differs = false;
+        for (key, before) in walks {
+            let now = project_files(self, &key.0, key.1);
+            if before.get() != Some(&now) {
+                self.walks.lock().insert(key, Arc::new(now.into()));
+                differs = true;
+            }
+        }
+        differs
+    }
+
+    fn slot(&self, file: FileId) -> Arc<Slot> {
+        self.table.read().slots[file.0 as usize].clone()
+    }
+}
+
+/// Paths that are said to have changed: as spelt, and as they resolved before and resolve now.
+struct Scope {
+    paths: FxHashSet<PathBuf>,
+    /// Their folders, which may have appeared or gone with them.
+    above: FxHashSet<PathBuf>,
+}
+
+impl Scope {
+    fn new(disk: &Disk, changed: &[PathBuf]) -> Scope {
+        let mut paths = FxHashSet::default();
+        for path in changed.iter().filter_map(|path| std::path::absolute(path).ok()) {
+            paths.extend(path.parent().zip(path.file_name()).map(|(folder, name)| resolve(folder).join(name)));
+            paths.extend([disk.path(disk.file_id(&path)).to_path_buf(), resolve(&path), path]);
+        }
+        let above = paths.iter().flat_map(|path| path.ancestors().skip(1)).map(Path::to_owned).collect();
+        Scope { paths, above }
+    }
+
+    fn holds(&self, path: &Path) -> bool {
+        path.ancestors().any(|folder| self.paths.contains(folder))
+    }
+}
+
+fn read(path: &Path) -> Read {
+    // Only a buffer with no path has a relative one.
+    if path.is_relative() { Err(ReadError::NotFound) } else { Content::read(path).map(Arc::new) }
+}
+
+/// Resolves as much of `path` as exists.
+fn resolve(path: &Path) -> PathBuf {
+    let existing = path.ancestors().find_map(|part| Some((dunce::canonicalize(part).ok()?, part)));
+    let Some((mut resolved, part)) = existing else { return path.to_owned() };
+    for component in path.components().skip(part.components().count()) {
+        match component {
+            std::path::Component::ParentDir => drop(resolved.pop()),
+            name => resolved.push(name),
+        }
+    }
+    resolved
+}
+
+/// Python's imports match case exactly, even where the file system does not.
+fn probe(path: &Path) -> Option<EntryKind> {
+    let kind = if fs::metadata(path).ok()?.is_dir() { EntryKind::Folder } else { EntryKind::File };
+    let name = path.file_name()?.to_str()?;
+    let other_case = if name.chars().any(char::is_lowercase) { name.to_uppercase() } else { name.to_lowercase() };
+    // A folder may be huge, so it is listed only when the name's case is in doubt.
+    let is_exact = other_case == name
+        || !path.with_file_name(other_case).exists()
+        || fs::read_dir(path.parent()?).ok()?.flatten().any(|entry| entry.file_name() == name);
+    is_exact.then_some(kind)
+}

@@ -1,0 +1,175 @@
+//! The read-only view that analysis works on.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use syntax::Document;
+
+use crate::content::{ReadError, check_size};
+use crate::discover::{Discovery, discover, is_python};
+use crate::disk::{Disk, EntryKind, FileId};
+use crate::project::Project;
+
+/// The payload with which cancelled analysis unwinds. Whoever started the analysis catches it.
+pub struct Cancelled;
+
+/// Cancels one snapshot, its clones and the what-if snapshots made from them.
+#[derive(Clone, Debug, Default)]
+pub struct CancelHandle(Arc<AtomicBool>);
+
+impl CancelHandle {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// The open buffers at one moment, over the disk. Cheap to clone.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) disk: Arc<Disk>,
+    pub(crate) buffers: Arc<FxHashMap<FileId, Buffer>>,
+    pub(crate) overlay: Arc<Overlay>,
+    pub(crate) revision: u64,
+    pub(crate) layout_revision: u64,
+    pub(crate) cancel: CancelHandle,
+}
+
+#[derive(Clone)]
+pub(crate) struct Buffer {
+    pub document: Arc<Document>,
+    /// The rope as one string, made on demand.
+    pub text: Arc<OnceLock<Arc<str>>>,
+}
+
+/// What the open buffers add to the disk's layout. It is rebuilt when the layout changes, never for an edit.
+#[derive(Default)]
+pub(crate) struct Overlay {
+    entries: FxHashMap<PathBuf, EntryKind>,
+    open: Vec<(Arc<Path>, FileId)>,
+    python_files: Mutex<FxHashMap<PathBuf, Arc<[FileId]>>>,
+}
+
+impl Overlay {
+    pub fn new(disk: &Disk, open: impl Iterator<Item = FileId>) -> Overlay {
+        let open: Vec<_> = open.map(|file| (disk.path(file), file)).filter(|(path, _)| path.is_absolute()).collect();
+        let mut entries = FxHashMap::default();
+        for (path, _) in &open {
+            entries.insert(path.to_path_buf(), EntryKind::File);
+            entries.extend(path.ancestors().skip(1).map(|folder| (folder.to_owned(), EntryKind::Folder)));
+        }
+        Overlay { entries, open, python_files: Mutex::default() }
+    }
+}
+
+impl Snapshot {
+    /// Resolves symlinks. The file need not exist.
+    pub fn file_id(&self, path: &Path) -> FileId {
+        self.disk.file_id(path)
+    }
+
+    /// Absolute and free of symlinks; for a buffer with no path, its name.
+    pub fn path(&self, file: FileId) -> Arc<Path> {
+        self.disk.path(file)
+    }
+
+    pub fn is_open(&self, file: FileId) -> bool {
+        self.buffers.contains_key(&file)
+    }
+
+    /// The same `Arc` comes back for as long as someone holds it and the content is unchanged.
+    pub fn document(&self, file: FileId) -> Result<Arc<Document>, ReadError> {
+        match self.buffer(file)? {
+            Some(buffer) => Ok(buffer.document.clone()),
+            None => Ok(self.disk.content(file)?.document()),
+        }
+    }
+
+    /// The text without parsing it. The same `Arc` comes back while the content is unchanged.
+    pub fn text(&self, file: FileId) -> Result<Arc<str>, ReadError> {
+        match self.buffer(file)? {
+            Some(buffer) => Ok(buffer.text.get_or_init(|| buffer.document.text().into()).clone()),
+            None => Ok(self.disk.content(file)?.text.clone()),
+        }
+    }
+
+    /// What `folder` holds under exactly this name, open buffers included. Ignore files do not apply.
+    pub fn entry(&self, folder: &Path, name: &str) -> Option<EntryKind> {
+        if folder.is_relative() || Path::new(name).file_name().is_none_or(|whole| whole != name) {
+            return None;
+        }
+        let path = self.path(self.file_id(folder)).join(name);
+        self.overlay.entries.get(&path).copied().or_else(|| self.disk.entry(path))
+    }
+
+    pub fn project(&self, file: FileId) -> Arc<Project> {
+        let path = self.path(file);
+        self.disk.project(path.parent().filter(|folder| folder.is_absolute()).unwrap_or(Path::new("")))
+    }
+
+    /// The project that a file in `folder` would belong to.
+    pub fn project_at(&self, folder: &Path) -> Arc<Project> {
+        self.disk.project(&self.path(self.file_id(folder)))
+    }
+
+    /// Every discovered or open `.py` file under the project's root, sorted by path.
+    pub fn python_files(&self, project: &Project) -> Arc<[FileId]> {
+        if project.root.is_relative() {
+            return Arc::default();
+        }
+        if let Some(files) = self.overlay.python_files.lock().get(&project.root) {
+            return files.clone();
+        }
+        let mut files = self.disk.python_files(project).to_vec();
+        let open = self.overlay.open.iter().filter(|(path, _)| is_python(path) && path.starts_with(&project.root));
+        files.extend(open.map(|(_, file)| file));
+        files.sort_by_cached_key(|&file| self.path(file));
+        files.dedup();
+        self.overlay.python_files.lock().entry(project.root.clone()).or_insert_with(|| files.into()).clone()
+    }
+
+    /// Walks the disk now. A folder in `paths` gives its Python files; anything else is taken as a file, whatever its
+    /// name and even if it is ignored or missing.
+    pub fn discover(&self, paths: &[PathBuf]) -> Discovery {
+        discover(&self.disk, paths)
+    }
+
+    /// Changes with anything at all.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Changes when `file_id`, `entry`, `project` or `python_files` would give a new answer.
+    pub fn layout_revision(&self) -> u64 {
+        self.layout_revision
+    }
+
+    /// A what-if snapshot in which an existing file is open with other content.
+    pub fn with_document(&self, file: FileId, document: Arc<Document>) -> Snapshot {
+        let mut snapshot = Snapshot { revision: next_revision(), ..self.clone() };
+        Arc::make_mut(&mut snapshot.buffers).insert(file, Buffer { document, text: Arc::default() });
+        snapshot
+    }
+
+    pub fn cancel_handle(&self) -> CancelHandle {
+        self.cancel.clone()
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.0.load(Ordering::Relaxed)
+    }
+
+    fn buffer(&self, file: FileId) -> Result<Option<&Buffer>, ReadError> {
+        let Some(buffer) = self.buffers.get(&file) else { return Ok(None) };
+        check_size(buffer.document.len().into())?;
+        Ok(Some(buffer))
+    }
+}
+
+/// One counter for the process, so that no two different snapshots share a revision.
+pub(crate) fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}

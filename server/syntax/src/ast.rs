@@ -17,10 +17,18 @@ pub struct Identifier {
 pub enum StatementKind {
     Expression(Expr),
     /// `a = b = value`, and `a: T = value`.
-    Assign { targets: Box<[Expr]>, value: Expr, annotated: bool },
+    Assign {
+        targets: Box<[Expr]>,
+        value: Expr,
+        annotated: bool,
+    },
     /// `a: T`, with no value.
     Declare(Expr),
-    AugmentedAssign { target: Expr, operator: BinaryOperator, value: Expr },
+    AugmentedAssign {
+        target: Expr,
+        operator: BinaryOperator,
+        value: Expr,
+    },
     Delete(Box<[Expr]>),
     Import(Box<[Alias]>),
     ImportFrom(Box<ImportFrom>),
@@ -42,11 +50,17 @@ pub enum StatementKind {
     If(Expr),
     Elif(Expr),
     Else,
-    For { target: Expr, iterable: Expr },
+    For {
+        target: Expr,
+        iterable: Expr,
+    },
     While(Expr),
     With(Box<[WithItem]>),
     Try,
-    Except { kind: Option<Expr>, name: Option<Identifier> },
+    Except {
+        kind: Option<Expr>,
+        name: Option<Identifier>,
+    },
     Finally,
     Match(Expr),
     Case(Box<Case>),
@@ -224,7 +238,11 @@ pub struct DictItem {
 pub enum FStringPart {
     Text(Name),
     /// `conversion` is the letter after `!`. A `{value=}` field is lowered to its text and a field.
-    Field { value: Expr, conversion: Option<char>, format: Box<[FStringPart]> },
+    Field {
+        value: Expr,
+        conversion: Option<char>,
+        format: Box<[FStringPart]>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,0 +1,18 @@
+//! Past any of these, a row is `Broken` with `over_limit` set.
+
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// As in CPython.
+pub const MAX_BRACKET_DEPTH: usize = 200;
+
+/// No row has more ancestors than this. CPython stops at about the same depth.
+pub const MAX_BLOCK_DEPTH: usize = 100;
+
+/// No path from a row down to a leaf holds more expressions than this, so recursion over a row is safe.
+pub const MAX_EXPRESSION_DEPTH: usize = 256;
+
+/// Replacement fields within one another, through nested f-strings or format specifications.
+pub(crate) const MAX_FIELD_DEPTH: usize = 32;
+
+/// Operators, calls and subscripts with no comma between them, counted before parsing.
+pub(crate) const MAX_CHAINED_OPERATORS: usize = 1000;

@@ -42,7 +42,8 @@ pub(crate) struct Content {
     /// Without the BOM.
     pub text: Arc<str>,
     pub digest: blake3::Hash,
-    has_bom: bool,
+    /// The byte order mark, or nothing.
+    pub bom: &'static str,
     /// Weak, so that a statement table lives only as long as someone uses it.
     document: Mutex<Weak<Document>>,
 }
@@ -54,13 +55,8 @@ impl Content {
             let valid = &bytes[..error.valid_up_to()];
             ReadError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() as u32 + 1, byte: bytes[valid.len()] }
         })?;
-        let after_bom = text.strip_prefix(BOM);
-        Ok(Content {
-            text: after_bom.unwrap_or(text).into(),
-            digest: blake3::hash(&bytes),
-            has_bom: after_bom.is_some(),
-            document: Mutex::default(),
-        })
+        let bom = if text.starts_with(BOM) { BOM } else { "" };
+        Ok(Content { text: text[bom.len()..].into(), digest: blake3::hash(&bytes), bom, document: Mutex::default() })
     }
 
     pub fn document(&self) -> Arc<Document> {
@@ -87,9 +83,7 @@ impl Content {
 
         let folder = path.parent().expect("a file has a folder");
         let mut temporary = tempfile::Builder::new().prefix(".scenelens-").tempfile_in(folder)?;
-        if self.has_bom {
-            temporary.write_all(BOM.as_bytes())?;
-        }
+        temporary.write_all(self.bom.as_bytes())?;
         temporary.write_all(text.as_bytes())?;
         copy_access(temporary.as_file(), &metadata)?;
         temporary.as_file().sync_all()?;

@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
                 Ok(entry) if is_python(entry.path()) => self.add(self.disk.intern(entry.path()), respell(entry.path())),
                 Ok(_) => {}
                 Err(error) if error.depth().is_some() => self.found.errors.push(error.to_string()),
-                Err(error) => tracing::warn!(%error, "skipped part of an ignore file"),
+                Err(error) => tracing::warn!(error = error.to_string(), "skipped part of an ignore file"),
             }
         }
     }

@@ -21,6 +21,6 @@ pub use discover::{Discovered, Discovery};
 pub use disk::{Changes, EntryKind, FileId};
 pub use engine::{EngineError, InstalledEngine};
 pub use project::Project;
-pub use settings::{Level, Settings};
+pub use settings::{Level, Settings, unknown_rule};
 pub use snapshot::{CancelHandle, Cancelled, Snapshot};
 pub use store::{Options, Store};

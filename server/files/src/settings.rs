@@ -59,11 +59,7 @@ impl Settings {
         let Some(path) = &self.path else { return Vec::new() };
         let mut problems = self.faults.clone();
         for (code, &line) in self.rule_lines.iter().filter(|(code, _)| !rule_codes.contains(&code.as_str())) {
-            let advice = match near_miss(code, rule_codes.iter().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "`scenelens rule` lists the rules".into(),
-            };
-            problems.push(Problem { path: path.clone(), line, message: format!("unknown rule `{code}`; {advice}") });
+            problems.push(Problem { path: path.clone(), line, message: unknown_rule(code, rule_codes) });
         }
         problems.sort();
         problems
@@ -164,5 +160,13 @@ impl Settings {
             Ok(matcher) => self.exclude.matcher = Some(matcher),
             Err(error) => self.faults.push(file.problem(0, format!("`exclude`: {error}"))),
         }
+    }
+}
+
+/// The message for a code that names no rule.
+pub fn unknown_rule(code: &str, rule_codes: &[&str]) -> String {
+    match near_miss(code, rule_codes.iter().copied()) {
+        Some(near) => format!("unknown rule `{code}`; did you mean `{near}`?"),
+        None => format!("unknown rule `{code}`; `scenelens rule` lists the rules"),
     }
 }

@@ -95,6 +95,11 @@ impl Snapshot {
         }
     }
 
+    /// The byte order mark that comes before the text on disk, or nothing.
+    pub fn bom(&self, file: FileId) -> &'static str {
+        self.disk.content(file).map_or("", |content| content.bom)
+    }
+
     /// What `folder` holds under exactly this name, open buffers included. Ignore files do not apply.
     pub fn entry(&self, folder: &Path, name: &str) -> Option<EntryKind> {
         if folder.is_relative() || Path::new(name).file_name().is_none_or(|whole| whole != name) {

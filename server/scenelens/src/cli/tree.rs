@@ -1,0 +1,164 @@
+//! `scenelens tree`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use files::{FileId, Snapshot, Store};
+use model::{Cache, Scene, Session, Source};
+use serde::Serialize;
+use syntax::Document;
+
+use super::finding::Location;
+use super::terminal::{self, paint};
+use super::{Environment, Failure, Status, report_problems};
+
+/// Longer values are cut short in the text tree.
+const MAX_VALUE_CHARACTERS: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A scene's file or folder
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    /// The class to show, instead of the one that the engine would choose
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    /// Print the tree as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    environment: Environment,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status, Failure> {
+    let files = Store::new(arguments.environment.options()?).snapshot();
+    let fail = |cause: &dyn std::fmt::Display| format!("{}: {cause}", arguments.path.display());
+    let file = files.file_id(&arguments.path);
+    let path = files.path(file);
+    let mut sources = Sources { files: &files, documents: BTreeMap::new() };
+    let project = if path.is_dir() {
+        files.project_at(&path)
+    } else {
+        sources.documents.insert(file, Some(files.document(file).map_err(|error| fail(&error))?));
+        files.project(file)
+    };
+    let status = report_problems([&*project]);
+
+    let cache = Cache::default();
+    let scene = Session::new(&cache, &files).scene(&path, arguments.class.as_deref()).map_err(|error| fail(&error))?;
+    if arguments.json {
+        terminal::print_json(&JsonNode::new(&scene, 0, &mut sources))?;
+    } else {
+        terminal::print(&text(&scene))?;
+    }
+    scene.limits.iter().for_each(terminal::warning);
+    Ok(status)
+}
+
+fn text(scene: &Scene) -> String {
+    let mut text = String::new();
+    write_node(scene, 0, "", "", &mut text);
+    let legend = [
+        (scene.nodes.iter().any(|node| !node.certain), "[uncertain]   may be absent, or there more than once\n"),
+        (scene.nodes.iter().any(|node| !node.complete), "[incomplete]  may have other children\n"),
+    ];
+    let legend: String = legend.into_iter().filter_map(|(is_used, line)| is_used.then_some(line)).collect();
+    if legend.is_empty() { text } else { text + "\n" + &legend }
+}
+
+/// `branch` goes before the node's own line, and `indent` before its descendants'.
+fn write_node(scene: &Scene, index: usize, branch: &str, indent: &str, text: &mut String) {
+    let node = &scene.nodes[index];
+    let mut parts = vec![
+        paint(terminal::BOLD, node.name.as_deref().unwrap_or("?")),
+        paint(terminal::CYAN, &format!("({})", node.class.as_deref().unwrap_or("?"))),
+    ];
+    parts.extend((!node.certain).then(|| paint(terminal::YELLOW, "[uncertain]")));
+    parts.extend((!node.complete).then(|| paint(terminal::YELLOW, "[incomplete]")));
+    for value in node.values.iter().filter(|value| value.name != "name") {
+        let mut spelling = if value.value.unknown().is_some() { "?".into() } else { value.value.to_string() };
+        if let Some((cut, _)) = spelling.char_indices().nth(MAX_VALUE_CHARACTERS) {
+            spelling.replace_range(cut.., "…");
+        }
+        parts.push(paint(terminal::DIM, &format!("{}={spelling}", value.name)));
+    }
+    *text += &format!("{branch}{}\n", parts.join(" "));
+
+    for (position, &child) in node.children.iter().enumerate() {
+        let (branch, below) =
+            if position + 1 == node.children.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
+        write_node(scene, child, &format!("{indent}{branch}"), &format!("{indent}{below}"), text);
+    }
+}
+
+#[derive(Serialize)]
+struct JsonNode<'a> {
+    name: Option<&'a str>,
+    r#type: Option<&'a str>,
+    path: Option<String>,
+    certain: bool,
+    complete: bool,
+    #[serde(flatten)]
+    place: Option<Place>,
+    values: Vec<JsonValue<'a>>,
+    children: Vec<JsonNode<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonValue<'a> {
+    name: &'a str,
+    /// As Python spells it.
+    value: Option<String>,
+    /// Why there is no value.
+    unknown: Option<String>,
+    #[serde(flatten)]
+    place: Option<Place>,
+}
+
+#[derive(Serialize)]
+struct Place {
+    filename: String,
+    location: Location,
+    end_location: Location,
+}
+
+impl<'a> JsonNode<'a> {
+    fn new(scene: &'a Scene, index: usize, sources: &mut Sources) -> Self {
+        let node = &scene.nodes[index];
+        let values = node.values.iter().map(|value| {
+            let unknown = value.value.unknown().map(|reason| reason.to_string());
+            let spelling = unknown.is_none().then(|| value.value.to_string());
+            JsonValue { name: &value.name, value: spelling, unknown, place: sources.place(value.source) }
+        });
+        JsonNode {
+            name: node.name.as_deref(),
+            r#type: node.class.as_deref(),
+            path: scene.path(index),
+            certain: node.certain,
+            complete: node.complete,
+            values: values.collect(),
+            place: sources.place(node.source),
+            children: node.children.iter().map(|&child| JsonNode::new(scene, child, sources)).collect(),
+        }
+    }
+}
+
+/// Holds the documents that a tree refers to, so that each is parsed once.
+struct Sources<'a> {
+    files: &'a Snapshot,
+    documents: BTreeMap<FileId, Option<Arc<Document>>>,
+}
+
+impl Sources<'_> {
+    fn place(&mut self, source: Source) -> Option<Place> {
+        let document = self.documents.entry(source.file).or_insert_with(|| self.files.document(source.file).ok());
+        let document = document.as_deref()?;
+        let span = document.absolute(source.statement, source.span);
+        Some(Place {
+            filename: self.files.path(source.file).display().to_string(),
+            location: Location::new(document, span.start),
+            end_location: Location::new(document, span.end),
+        })
+    }
+}

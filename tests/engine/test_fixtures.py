@@ -1,0 +1,88 @@
+"""The fixtures, and our fixes to them, in the running engine."""
+
+import ast
+import importlib
+import json
+import os
+import runpy
+import shutil
+from pathlib import Path
+
+import simvx.graphics
+from simvx.core.scene_io import load_scene
+from simvx.core.testing import SceneRunner
+
+import sandbox
+from product import REPOSITORY
+
+FIXTURES = REPOSITORY / "fixtures"
+CASES = sorted(path.parent for path in FIXTURES.glob("mistakes/cases/*/case.json"))
+FRAMES = 10
+
+
+class HeadlessApp:
+    """Stands in for the window, so that the engine's own launcher can be used."""
+
+    def __init__(self, **_settings):
+        pass
+
+    def run(self, root):
+        SceneRunner().load(root).advance_frames(FRAMES, draw=True)
+
+
+def play(project: Path) -> None:
+    """Launch a project as `simvx run` does, then each scene that its top-level files pass to `load_scene`."""
+    os.chdir(project)
+    simvx.graphics.App = HeadlessApp
+    importlib.import_module("simvx.core.run").run()
+    for file in sorted(project.glob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            match node:
+                case ast.Call(func=ast.Name(id="load_scene"), args=[scene]):
+                    HeadlessApp().run(load_scene(eval(ast.unparse(scene), runpy.run_path(str(file)))))
+
+
+def sources(project: Path) -> dict[Path, bytes]:
+    return {file.relative_to(project): file.read_bytes() for file in project.rglob("*.py")}
+
+
+def test_each_good_project_runs(report, tmp_path):
+    failures = []
+    for case in CASES:
+        if error := sandbox.isolated(play, shutil.copytree(case / "good", tmp_path / case.name)).error:
+            failures.append(f"{case.name}: {error}")
+    report.share("fixtures, good projects that run", len(CASES) - len(failures), len(CASES))
+    report.require_none("fixtures-good", failures)
+
+
+def test_each_fixed_project_runs(scenelens, report, tmp_path):
+    fixed, failures = 0, []
+    for case in CASES:
+        project = shutil.copytree(case / "bad", tmp_path / case.name)
+        scenelens.run("check", "--fix", "--unsafe-fixes", project)
+        if sources(project) != sources(case / "bad"):
+            fixed += 1
+            problems = [*scenelens.check(project), sandbox.isolated(play, project).error]
+            if any(problems):
+                failures.append(f"{case.name}: {'; '.join(str(problem) for problem in problems if problem)}")
+    report.share("fixtures, bad projects that get a fix", fixed, len(CASES))
+    report.share("fixtures, fixed projects that run and check clean", fixed - len(failures), fixed)
+    report.require_none("fixtures-fixed", failures)
+
+
+def test_a_project_that_should_raise_does(tmp_path):
+    """Without this, `play` could pass everything."""
+    survivors = []
+    for case in CASES:
+        raises = json.loads((case / "case.json").read_text(encoding="utf-8"))["harm"] == "raises"
+        if raises and not sandbox.isolated(play, shutil.copytree(case / "bad", tmp_path / case.name)).error:
+            survivors.append(case.name)
+    # Its mistake is in a method that nothing calls at launch.
+    assert survivors == ["construct-bad-enum"]
+
+
+def test_the_demo_crashes_until_it_is_fixed(scenelens, tmp_path):
+    demo = shutil.copytree(FIXTURES / "demo", tmp_path / "demo")
+    assert "unknown kwarg" in sandbox.isolated(play, demo).error
+    scenelens.run("check", "--fix", "--unsafe-fixes", demo)
+    sandbox.isolated(play, demo).unwrap()

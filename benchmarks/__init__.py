@@ -1,0 +1,1 @@
+"""Times scenelens beside ruff and ty. Run it with scripts/benchmark."""

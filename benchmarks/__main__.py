@@ -1,0 +1,116 @@
+"""Times scenelens beside ruff and ty, and prints Markdown tables."""
+
+import argparse
+import math
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import cold, editing, scenes
+from .tools import RUFF, TY, BenchmarkError, Tool, scenelens
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+SIZES = [100, 1000, 10000]
+PARTS = [*(form.folder for form in scenes.FORMS), "cold"]
+PEERS = {tool.name: tool for tool in (RUFF, TY)}
+
+# One figure for each tool, ours first: a median with its 95th percentile, or a single number.
+type Row = tuple[str, list[list[float] | float]]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("--binary", type=Path, help="the scenelens to time (default: make a release build)")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    parser.add_argument("--nodes", nargs="+", type=int, choices=SIZES, default=SIZES, help="the scene sizes to edit")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="the peers to time, if any")
+    parser.add_argument("--quick", action="store_true", help="fewer runs, and 100 scenes in the cold check")
+    parser.add_argument("--write-scenes", type=Path, metavar="FOLDER", help="write the generated scenes and stop")
+    return parser.parse_args()
+
+
+def release_build() -> Path:
+    subprocess.run(["cargo", "build", "--release", "--package", "scenelens"], cwd=REPOSITORY, check=True)
+    return REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "scenelens"
+
+
+def figure(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def print_table(title: str, tools: list[Tool], rows: list[Row]) -> None:
+    header = ["", *(tool.name for tool in tools), *(f"{peer.name} / ours" for peer in tools[1:])]
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+    for label, results in rows:
+        cells, medians = [label], []
+        for result in results:
+            if isinstance(result, list):
+                medians.append(statistics.median(result))
+                cells.append(f"{figure(medians[-1])} ({figure(sorted(result)[math.ceil(len(result) * 0.95) - 1])})")
+            else:
+                medians.append(result)
+                cells.append(figure(result))
+        blanks = ["-"] * (len(tools) - len(results))
+        ratios = [f"{median / medians[0]:.1f}x" for median in medians[1:]]
+        print(f"| {' | '.join(cells + blanks + ratios + blanks)} |", flush=True)
+
+
+def compare_servers(tools: list[Tool], form: scenes.Form, nodes: int, scratch: Path, quick: bool) -> None:
+    scene = scenes.write_scene(scratch, form, nodes)
+    faults = editing.faults(form)
+    general = [fault for fault in faults if fault.general]
+    spawns, edits = (1, 10) if quick else (5, 30)
+    results = [editing.measure(tool, scene, general if tool.name in PEERS else faults, spawns, edits) for tool in tools]
+
+    rows: list[Row] = [("Spawn to diagnostics", [statistics.median(each.spawn_milliseconds) for each in results])]
+    for fault in faults:
+        timed = [each for each in results if fault in each.edit_milliseconds]
+        rows.append((fault.title, [each.edit_milliseconds[fault] for each in timed]))
+    rows.append(("Resident memory, MB", [each.megabytes for each in results]))
+    print_table(f"{form.title}, {nodes:,} nodes, {scene.stat().st_size / 1000:,.0f} KB", tools, rows)
+
+
+def compare_checks(tools: list[Tool], scratch: Path, quick: bool) -> None:
+    count, runs = (100, 1) if quick else (scenes.BATCH_SCENES, 5)
+    folders = {"Example games": cold.copy_examples(scratch), "Generated scenes": scenes.write_batch(scratch, count)}
+    rows: list[Row] = []
+    for title, folder in folders.items():
+        sizes = [file.stat().st_size for file in folder.rglob("*.py")]
+        label = f"{title}, {len(sizes):,} files, {sum(sizes) / 1e6:.1f} MB"
+        rows.append((label, [statistics.median(cold.measure(tool, folder, runs)) for tool in tools]))
+    print_table("Cold check", tools, rows)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if arguments.write_scenes:
+        for form in scenes.FORMS:
+            for nodes in arguments.nodes:
+                print(scenes.write_scene(arguments.write_scenes, form, nodes))
+        print(scenes.write_batch(arguments.write_scenes, scenes.BATCH_SCENES))
+        return
+
+    binary = arguments.binary or release_build()
+    tools = [scenelens(binary.resolve()), *(PEERS[name] for name in arguments.peers)]
+    versions = ", ".join(tool.version() for tool in tools)
+    print(f"{versions}, on {platform.system()} {platform.machine()} with {os.process_cpu_count()} cores.")
+    print("Times are median milliseconds. Each edit is timed to its diagnostics, with the 95th percentile in brackets.")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        for form in scenes.FORMS:
+            if form.folder in arguments.only:
+                for nodes in arguments.nodes:
+                    compare_servers(tools, form, nodes, scratch, arguments.quick)
+        if "cold" in arguments.only:
+            compare_checks(tools, scratch, arguments.quick)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchmarkError, OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"error: {error}")

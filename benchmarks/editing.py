@@ -1,0 +1,108 @@
+"""Times a language server on one scene. An answer counts only once the fault on the edited line has come or gone."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from .client import PATIENCE_SECONDS, Client, notification
+from .scenes import Form
+from .tools import BenchmarkError, Tool
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Replaces `old`, where it ends `context`, with `new`."""
+
+    title: str
+    context: str
+    old: str
+    new: str
+    # Whether ruff and ty report it too.
+    general: bool = True
+
+
+UNDEFINED_NAME = Fault("`Vec3` to `Vec9`", "position=Vec3", "3", "9")
+MISSPELT_KEYWORD = Fault("Misspelt keyword", " mass", "s", "t", general=False)
+NEW_LINE = Fault("New line", "", "", "        self.add_child(Node3D(position=Vec9(0.0, 9.0, 0.0)))\n")
+
+
+def faults(form: Form) -> list[Fault]:
+    misspelt_class = Fault("Misspelt class", form.body_class, form.body_class[-1], "x")
+    return [UNDEFINED_NAME, misspelt_class, NEW_LINE, MISSPELT_KEYWORD]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    spawn_milliseconds: list[float]
+    edit_milliseconds: dict[Fault, list[float]]
+    megabytes: float
+
+
+class OpenScene:
+    def __init__(self, client: Client, scene: Path) -> None:
+        self.client = client
+        self.uri = scene.as_uri()
+        self.version = 1
+
+    def wait_for(self, faulty_rows: set[int], frames: bytes) -> float:
+        """Send frames, and return the milliseconds until errors and warnings stand on just these rows."""
+        pull = ("textDocument/diagnostic", {"textDocument": {"uri": self.uri}})
+        frames += self.client.request(*pull)
+        start = time.perf_counter()
+        while True:
+            response = self.client.exchange(frames)
+            seconds = time.perf_counter() - start
+            if "result" in response:
+                items = [item for item in response["result"]["items"] if item["severity"] <= 2]
+                if {item["range"]["start"]["line"] for item in items} == faulty_rows:
+                    return seconds * 1000
+            if seconds > PATIENCE_SECONDS:
+                raise BenchmarkError(
+                    f"{self.client.name}: expected faults on rows {faulty_rows}, got {response}"[:2000]
+                )
+            frames = self.client.request(*pull)
+
+    def change(self, row: int, column: int, old: str, new: str) -> bytes:
+        self.version += 1
+        end = (row + 1, 0) if old.endswith("\n") else (row, column + len(old))
+        span = {"start": {"line": row, "character": column}, "end": {"line": end[0], "character": end[1]}}
+        document = {"uri": self.uri, "version": self.version}
+        changes = [{"range": span, "text": new}]
+        return notification("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+
+
+def measure(tool: Tool, scene: Path, chosen: list[Fault], spawns: int, edits: int) -> Measurement:
+    lines = scene.read_text(encoding="utf-8").splitlines(keepends=True)
+    # Each pair of edits has a line of its own near the middle, so that no tool has met the faulty text before.
+    candidates = [row for row, line in enumerate(lines) if MISSPELT_KEYWORD.context in line]
+    rows = sorted(candidates, key=lambda row: abs(row - len(lines) // 2))[: edits // 2]
+
+    def column(row: int, fault: Fault) -> int:
+        return lines[row].index(fault.context) + len(fault.context) - len(fault.old)
+
+    # The scene opens with a fault, so that an empty first answer cannot win.
+    first_row, first = candidates[-1], UNDEFINED_NAME
+    at = sum(map(len, lines[:first_row])) + column(first_row, first)
+    text = "".join(lines)
+    document = {"uri": scene.as_uri(), "languageId": "python", "version": 1}
+    document["text"] = text[:at] + first.new + text[at + len(first.old) :]
+    opening = notification("textDocument/didOpen", {"textDocument": document})
+
+    spawn_times: list[float] = []
+    while True:
+        start = time.perf_counter()
+        with closing(Client(tool, scene.parent)) as client:
+            opened = OpenScene(client, scene)
+            opened.wait_for({first_row}, opening)
+            spawn_times.append((time.perf_counter() - start) * 1000)
+            if len(spawn_times) < spawns:
+                continue
+
+            opened.wait_for(set(), opened.change(first_row, column(first_row, first), first.new, first.old))
+            edit_times: dict[Fault, list[float]] = {fault: [] for fault in chosen}
+            for fault, times in edit_times.items():
+                for row in rows:
+                    times.append(opened.wait_for({row}, opened.change(row, column(row, fault), fault.old, fault.new)))
+                    times.append(opened.wait_for(set(), opened.change(row, column(row, fault), fault.new, fault.old)))
+            return Measurement(spawn_times, edit_times, client.resident_megabytes())

@@ -1,1 +1,5 @@
 //! The one integration-test binary.
+
+mod cli;
+mod lsp;
+mod support;

@@ -12,6 +12,8 @@ mod position;
 mod span;
 mod split;
 mod table;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use document::{Document, SyntaxError};

@@ -16,3 +16,6 @@ pub(crate) const MAX_FIELD_DEPTH: usize = 32;
 
 /// Operators, calls and subscripts with no comma between them, counted before parsing.
 pub(crate) const MAX_CHAINED_OPERATORS: usize = 1000;
+
+/// Lambdas directly in the parameter defaults of lambdas: the one recursion in which Ruff does not grow its stack.
+pub(crate) const MAX_LAMBDA_DEFAULT_DEPTH: usize = 8;

@@ -168,7 +168,7 @@ impl Nesting<'_> {
         if self.outer.len() == MAX_BLOCK_DEPTH && indent.column > self.block.indent.column {
             return Some(Problem::TooDeep);
         }
-        (self.block.tolerated.replace(indent) != Some(indent)).then(|| match indent.column {
+        (self.block.tolerated.replace(indent) != Some(indent)).then_some(match indent.column {
             column if column == self.block.indent.column => Problem::MixedTabs,
             column if column > self.block.indent.column => Problem::UnexpectedIndent,
             _ => Problem::UnmatchedDedent,

@@ -9,9 +9,12 @@ use rustc_hash::FxHashMap;
 
 use crate::ast::{Broken, StatementKind};
 use crate::nesting::{self, Problem, Shape};
-use crate::parse::{self, Meaning, RowParser};
+use crate::parse::{self, Meaning};
 use crate::split::{Clause, Fault, Row, Splitter};
 use crate::{MAX_FILE_BYTES, Span};
+
+/// Enough to share the cost of setting up the parser, and few enough that its tree stays in the processor's cache.
+const BATCH_ROWS: usize = 64;
 
 /// One row: a simple statement, a decorator, or the header of one clause.
 ///
@@ -111,15 +114,22 @@ impl Table {
         }
         let mut table = Table::default();
         let mut splitter = Splitter::new(text, None);
-        let mut parser = RowParser::default();
         let mut rows = Vec::new();
-        while let Some(line) = splitter.next_line(&mut rows) {
-            table.lookaheads.extend(line.lookahead());
-            for row in rows.drain(..) {
-                let (statement, shape) = entry(&row, parser.parse(&text[row.span.range()], row.clause, row.fault));
+        loop {
+            while rows.len() < BATCH_ROWS
+                && let Some(line) = splitter.next_line(&mut rows)
+            {
+                table.lookaheads.extend(line.lookahead());
+            }
+            if rows.is_empty() {
+                break;
+            }
+            parse::batch(text, &rows, |row, meaning| {
+                let (statement, shape) = entry(row, meaning);
                 table.statements.push(statement);
                 table.shapes.push(shape);
-            }
+            });
+            rows.clear();
         }
         table.statements.shrink_to_fit();
         table.shapes.shrink_to_fit();
@@ -243,7 +253,6 @@ impl Table {
                 by_content.entry((blake3::hash(text.as_bytes()), shape.clause, shape.faulty)).or_default().push(old);
             }
         }
-        let mut parser = RowParser::default();
         let entries = region.rows.iter().zip(sources).map(|(row, source)| {
             if let Some(old) = self.untouched(row.span, change).filter(|&old| self.stays_displaced(old, row)) {
                 return (Statement { span: row.span, ..self.statements[old].clone() }, self.shapes[old]);
@@ -253,7 +262,7 @@ impl Table {
             let old = source.or_else(|| by_content.get_mut(&key())?.pop()).map(|old| &self.statements[old]);
             let meaning = match old.filter(|old| row.fault.is_none_or(|fault| reports(&old.kind, fault))) {
                 Some(old) => (old.kind.clone(), old.traits),
-                None => parser.parse(text, row.clause, row.fault),
+                None => parse::row(text, row.clause, row.fault),
             };
             entry(row, meaning)
         });
@@ -280,7 +289,6 @@ impl Table {
     fn nest(&mut self, rope: &Rope) {
         let outcome = nesting::arrange(&mut self.statements, &mut self.shapes);
         self.first_error = outcome.first_error;
-        let mut parser = RowParser::default();
         for row in outcome.changed {
             let (statement, shape) = (&mut self.statements[row], &self.shapes[row]);
             let text = Cow::from(rope.byte_slice(statement.span.range()));
@@ -288,7 +296,7 @@ impl Table {
                 Some(problem) => {
                     parse::broken(&text, problem.message(), Span::of(0..text.len()), problem == Problem::TooDeep)
                 }
-                None => parser.parse(&text, shape.clause, None),
+                None => parse::row(&text, shape.clause, None),
             };
         }
     }

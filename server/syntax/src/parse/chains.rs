@@ -1,9 +1,9 @@
-//! Keeps from the parser any row whose tree could be too deep to drop.
+//! Keeps from the parser any row whose tree could be too deep to build or to drop.
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::{Mode, lexer};
 
-use crate::limits::MAX_CHAINED_OPERATORS;
+use crate::limits::{MAX_CHAINED_OPERATORS, MAX_LAMBDA_DEFAULT_DEPTH};
 
 /// One pair of brackets, or the row itself.
 #[derive(Default)]
@@ -25,16 +25,18 @@ impl Level {
     }
 }
 
-pub(super) fn is_too_long(text: &str) -> bool {
+/// Why the row is refused.
+pub(super) fn refusal(text: &str) -> Option<String> {
     use TokenKind::*;
-    if text.len() <= MAX_CHAINED_OPERATORS {
-        return false;
+    let has_many_lambdas = text.contains("lambda") && text.matches("lambda").count() > MAX_LAMBDA_DEFAULT_DEPTH;
+    if text.len() <= MAX_CHAINED_OPERATORS && !has_many_lambdas {
+        return Option::None;
     }
     let mut lexer = lexer::lex(text, Mode::Module);
     let (mut level, mut outer) = (Level::default(), Vec::new());
     loop {
         match lexer.next_token() {
-            EndOfFile => return outer.iter().map(Level::chain).sum::<usize>() + level.chain() > MAX_CHAINED_OPERATORS,
+            EndOfFile => return Option::None,
             opener @ (Lpar | Lsqb | Lbrace) => {
                 // A brace is never a call or a subscript, so it lengthens no chain but its own.
                 level.operators += usize::from(opener != Lbrace);
@@ -58,7 +60,10 @@ pub(super) fn is_too_long(text: &str) -> bool {
             _ => {}
         }
         if level.chain() + outer.len() > MAX_CHAINED_OPERATORS {
-            return true;
+            return Some(format!("the expression chains more than {MAX_CHAINED_OPERATORS} operators"));
+        }
+        if level.open_lambdas > MAX_LAMBDA_DEFAULT_DEPTH {
+            return Some(format!("lambdas are nested more than {MAX_LAMBDA_DEFAULT_DEPTH} deep in parameter defaults"));
         }
     }
 }

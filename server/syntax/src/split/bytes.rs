@@ -27,6 +27,7 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+#[inline]
 pub(super) fn class(byte: u8) -> u8 {
     CLASSES[byte as usize]
 }

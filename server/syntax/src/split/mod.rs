@@ -202,7 +202,7 @@ impl<'a> Splitter<'a> {
                         }
                     }
                 }
-                b';' if self.brackets.is_empty() => {
+                b';' if self.brackets.is_empty() && scan.clause != Clause::Decorator => {
                     // A semicolon with no statement before it becomes a row, for the parser to refuse.
                     let end = at.max(scan.start + 1);
                     self.settle(&mut scan, end);
@@ -275,9 +275,6 @@ impl<'a> Splitter<'a> {
         let could_start = indent.column <= scan.indent.column || (is_header && text[scan.end - 1] == b':');
         if scan.cut.is_none() && (next == text.len() || (could_start && !continues)) {
             scan.cut = Some(cut);
-            if is_header && text[scan.end - 1] == b':' {
-                scan.block_cut = None;
-            }
             scan.is_doomed |= self.unclosed.binary_search(&self.brackets[0]).is_ok();
         }
     }

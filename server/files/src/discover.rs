@@ -134,14 +134,15 @@ impl<'a> Walk<'a> {
 
 fn walker(disk: &Arc<Disk>, root: &Path) -> WalkBuilder {
     // Whoever names a folder wants it checked, even when a rule from above covers everything in it.
-    let covers_root = |rules: &Gitignore| rules.matched_path_or_any_parents(root.join("any name"), false).is_ignore();
+    let covers_root =
+        |rules: &Gitignore| rules.matched_path_or_any_parents(root.join("any name.py"), false).is_ignore();
     let repository = root.ancestors().find(|folder| folder.join(".git").exists());
     let ignored_from_above = (root.ancestors().skip(1))
         .take_while(|folder| repository.is_none_or(|top| folder.starts_with(top)))
         .flat_map(|folder| [".gitignore", ".ignore"].map(|name| folder.join(name)))
         .any(|rules| rules.is_file() && covers_root(&Gitignore::new(rules).0));
-    let overridden =
-        Some(disk.settings(root)).filter(|settings| settings.exclude.matcher.as_ref().is_some_and(covers_root));
+    let overridden = (root.parent().map(|parent| disk.settings(parent)))
+        .filter(|settings| settings.exclude.matcher.as_ref().is_some_and(covers_root));
 
     let disk = disk.clone();
     let mut builder = WalkBuilder::new(root);

@@ -27,17 +27,26 @@ pub fn full(finding: &Finding) -> String {
     };
     let path = printable(&terminal::relative(finding.filename).to_string_lossy()).into_owned();
     let Location { row, column } = finding.location;
-    // The origin is given apart from the excerpt, whose columns are no longer the file's once it is trimmed.
-    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.code))
-        .element(Origin::path(path).line(row as usize).char_column(column as usize));
-    if let Some(excerpt) = &finding.excerpt {
-        let marked = AnnotationKind::Primary.span(excerpt.marked.clone());
-        group = group.element(Snippet::source(&excerpt.text).line_start(row as usize).fold(false).annotation(marked));
-    }
+    let group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.code));
+    let mut group = match &finding.excerpt {
+        Some(excerpt) => {
+            let marked = AnnotationKind::Primary.span(excerpt.marked.clone());
+            group.element(
+                Snippet::source(&excerpt.text).path(path).line_start(row as usize).fold(false).annotation(marked),
+            )
+        }
+        None => group.element(Origin::path(path).line(row as usize).char_column(column as usize)),
+    };
     if let Some(fix) = &finding.fix {
         let label = format!("{} fix", safety_name(fix.applicability));
         group = group.element(Level::HELP.with_name(label).message(printable(&fix.title)));
     }
     let renderer = if terminal::has_colour() { Renderer::styled() } else { Renderer::plain() };
-    renderer.render(&[group]) + "\n\n"
+    let rendered = renderer.render(&[group]);
+    // The second line ends with a column counted in the excerpt, which trimming and escapes have shifted.
+    let mut lines: Vec<_> = rendered.lines().map(String::from).collect();
+    if let Some((place, _)) = lines[1].rsplit_once(':') {
+        lines[1] = format!("{place}:{column}");
+    }
+    lines.join("\n") + "\n\n"
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
@@ -48,6 +49,7 @@ pub(crate) struct Disk {
     entries: RwLock<FxHashMap<PathBuf, Option<EntryKind>>>,
     projects: Mutex<Projects>,
     walks: Mutex<FxHashMap<WalkKey, Arc<Walk>>>,
+    generation: AtomicU64,
 }
 
 #[derive(Default)]
@@ -64,8 +66,13 @@ struct Slot {
 
 impl Disk {
     pub fn new(python: Option<PathBuf>) -> Disk {
-        let (table, entries, walks) = Default::default();
-        Disk { table, entries, projects: Mutex::new(Projects::new(python)), walks }
+        let (table, entries, walks, generation) = Default::default();
+        Disk { table, entries, projects: Mutex::new(Projects::new(python)), walks, generation }
+    }
+
+    /// Grows whenever content that had been read is replaced.
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::Acquire)
     }
 
     pub fn file_id(&self, path: &Path) -> FileId {
@@ -144,6 +151,7 @@ impl Disk {
 
         let mut layout = self.refresh_spellings(holds);
         let files = self.refresh_contents(holds);
+        self.generation.fetch_add(files.len() as u64, Ordering::Release);
         for (path, kind) in self.entries.write().iter_mut().filter(|(path, _)| touches(path)) {
             let now = probe(path);
             layout |= std::mem::replace(kind, now) != now;

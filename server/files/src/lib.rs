@@ -22,5 +22,5 @@ pub use disk::{Changes, EntryKind, FileId};
 pub use engine::{EngineError, InstalledEngine};
 pub use project::Project;
 pub use settings::{Level, Settings, unknown_rule};
-pub use snapshot::{CancelHandle, Cancelled, Snapshot};
+pub use snapshot::{CancelHandle, Cancelled, Mark, Snapshot};
 pub use store::{Options, Store};

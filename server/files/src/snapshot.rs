@@ -37,6 +37,15 @@ pub struct Snapshot {
     pub(crate) cancel: CancelHandle,
 }
 
+/// A moment to compare other snapshots with. It keeps no text alive.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    revision: u64,
+    layout_revision: u64,
+    disk_generation: u64,
+    open: Vec<FileId>,
+}
+
 #[derive(Clone)]
 pub(crate) struct Buffer {
     pub document: Arc<Document>,
@@ -149,6 +158,24 @@ impl Snapshot {
     /// Changes when `file_id`, `entry`, `project` or `python_files` would give a new answer.
     pub fn layout_revision(&self) -> u64 {
         self.layout_revision
+    }
+
+    /// Take it before reading what it is to stand for.
+    pub fn mark(&self) -> Mark {
+        let Snapshot { revision, layout_revision, .. } = *self;
+        let open = self.buffers.keys().copied().collect();
+        Mark { revision, layout_revision, disk_generation: self.disk.generation(), open }
+    }
+
+    /// The only files whose text may differ from what it was at the mark, or `None` if anything may have changed.
+    pub fn changed_since(&self, mark: &Mark) -> Option<Vec<FileId>> {
+        if mark.layout_revision != self.layout_revision || mark.disk_generation != self.disk.generation() {
+            return None;
+        }
+        if mark.revision == self.revision {
+            return Some(Vec::new());
+        }
+        Some(mark.open.iter().filter(|file| !self.is_open(**file)).chain(self.buffers.keys()).copied().collect())
     }
 
     /// A what-if snapshot in which an existing file is open with other content.

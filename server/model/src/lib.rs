@@ -1,0 +1,31 @@
+//! What a project's Python means as scenes, worked out without running it.
+//!
+//! Everything here is synchronous, reads files only through a [`files::Snapshot`], and gives the same answer whatever
+//! the [`Cache`] has seen before.
+
+mod analysis;
+mod class;
+mod engine;
+mod eval;
+mod fault;
+mod loader;
+mod module;
+mod resolve;
+mod scene;
+mod session;
+mod source;
+mod value;
+
+pub use analysis::Analysis;
+pub use class::{
+    Body, Class, Coercion, Enumeration, Function, FunctionKind, Hook, Keywords, Member, Parameter, Property,
+    PropertyKind, Rejection, Role,
+};
+pub use engine::{Engine, catalogue_text, describe_engine};
+pub use fault::{Fault, FaultKind};
+pub use loader::*;
+pub use module::Module;
+pub use scene::{NodeValue, Scene, SceneNode};
+pub use session::{Cache, Session};
+pub use source::{Source, Written};
+pub use value::{Dict, DictEntry, Items, Method, ModuleName, ObjectId, Range, Unknown, Value, Vector};

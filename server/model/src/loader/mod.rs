@@ -1,0 +1,26 @@
+//! The loader's rules: which files are launched and how, which class each launch picks, and which imports it reaches.
+
+mod cycle;
+mod imports;
+pub(crate) mod index;
+mod launch;
+mod mentions;
+pub(crate) mod modules;
+mod outline;
+mod primary;
+mod root;
+#[cfg(test)]
+mod tests;
+mod timing;
+
+pub use cycle::ImportCycle;
+pub use imports::{ImportCause, ImportFailure, Respelling};
+pub use launch::{Launch, LaunchKind};
+pub use primary::{PrimaryFault, PrimaryProblem, SceneClassTest, is_scene_base};
+pub use root::SceneError;
+
+fn stop_if_cancelled(files: &files::Snapshot) {
+    if files.is_cancelled() {
+        std::panic::resume_unwind(Box::new(files::Cancelled));
+    }
+}

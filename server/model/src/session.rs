@@ -1,0 +1,63 @@
+//! What is kept between requests, and the view of it that one request has.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use files::{FileId, Snapshot};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Analysis, LoadedScenes};
+use crate::engine::{Engine, Engines};
+use crate::loader::index::Index;
+use crate::module::{Loading, ModuleCache};
+
+/// Results that are checked against each snapshot before they are used. Any number of threads may share it.
+#[derive(Default)]
+pub struct Cache {
+    pub(crate) engines: Engines,
+    pub(crate) modules: ModuleCache,
+    /// Of open files only. Each has a lock of its own, held while it is brought up to date.
+    pub(crate) analyses: Mutex<FxHashMap<FileId, Arc<Mutex<Option<Arc<Analysis>>>>>>,
+    pub(crate) loaded_scenes: Mutex<FxHashMap<FileId, Arc<LoadedScenes>>>,
+    pub(crate) index: Index,
+}
+
+impl Cache {
+    /// Frees what was kept for a file while it was open.
+    pub fn forget(&self, file: FileId) {
+        self.analyses.lock().remove(&file);
+        self.modules.forget(file);
+    }
+}
+
+/// One request's view of the project, on one thread.
+pub struct Session<'a> {
+    pub(crate) cache: &'a Cache,
+    files: &'a Snapshot,
+    pub(crate) modules: RefCell<FxHashMap<FileId, Loading>>,
+    pub(crate) analyses: RefCell<FxHashMap<FileId, Arc<Analysis>>>,
+    /// Set while the engine's own source is being read: the folder that holds `simvx`.
+    pub(crate) engine_sources: Option<PathBuf>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(cache: &'a Cache, files: &'a Snapshot) -> Session<'a> {
+        Session { cache, files, modules: RefCell::default(), analyses: RefCell::default(), engine_sources: None }
+    }
+
+    pub fn files(&self) -> &'a Snapshot {
+        self.files
+    }
+
+    /// The engine that a file's project uses.
+    pub fn engine(&self, file: FileId) -> Arc<Engine> {
+        let installed = self.files.project(file).engine.clone().filter(|_| !self.is_reading_engine());
+        self.cache.engines.get(installed.as_ref())
+    }
+
+    pub(crate) fn is_reading_engine(&self) -> bool {
+        self.engine_sources.is_some()
+    }
+}

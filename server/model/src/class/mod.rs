@@ -40,6 +40,7 @@ pub struct Class {
     /// It refuses to be instantiated while it has abstract methods.
     pub(crate) is_abstract_base: bool,
     pub enumeration: Option<Arc<Enumeration>>,
+    pub(crate) merges_properties: bool,
     pub(crate) depth: u8,
     ancestors: Vec<Arc<Class>>,
     index: FxHashMap<Name, u32>,
@@ -80,6 +81,7 @@ struct Properties {
     index: FxHashMap<Name, u32>,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct Definition {
     pub name: Name,
     pub module: Option<Name>,
@@ -88,29 +90,30 @@ pub(crate) struct Definition {
     pub members: Vec<Member>,
     pub is_opaque: bool,
     pub is_abstract_base: bool,
+    /// It has the properties of all its bases, although it declares none.
+    pub merges_properties: bool,
     pub enumeration: Option<Arc<Enumeration>>,
 }
 
 impl Definition {
     pub fn named(name: Name) -> Definition {
-        let (bases, members) = (Vec::new(), Vec::new());
-        Definition {
-            name,
-            module: None,
-            source: None,
-            bases,
-            members,
-            is_opaque: false,
-            is_abstract_base: false,
-            enumeration: None,
-        }
+        Definition { name, ..Definition::default() }
     }
 }
 
 impl Class {
     pub(crate) fn new(definition: Definition) -> Arc<Class> {
-        let Definition { name, module, source, mut bases, members, is_opaque, is_abstract_base, enumeration } =
-            definition;
+        let Definition {
+            name,
+            module,
+            source,
+            mut bases,
+            members,
+            is_opaque,
+            is_abstract_base,
+            merges_properties,
+            enumeration,
+        } = definition;
         let order = linearise(&bases).filter(|order| order.len() <= MAX_ANCESTORS);
         let is_opaque = is_opaque || order.is_none() || bases.iter().any(|base| base.is_opaque);
         if order.is_none() {
@@ -132,7 +135,8 @@ impl Class {
         Arc::new(Class {
             depth: own_depth.chain(bases.iter().map(|base| base.depth)).max().unwrap_or(1),
             is_abstract_base: is_abstract_base || bases.iter().any(|base| base.is_abstract_base),
-            own_properties: Properties::collect(&ancestors, &members),
+            own_properties: Properties::collect(&ancestors, &members, merges_properties),
+            merges_properties,
             name,
             module,
             source,
@@ -255,14 +259,16 @@ impl Class {
 }
 
 impl Properties {
-    fn collect(ancestors: &[Arc<Class>], members: &[Member]) -> Option<Properties> {
+    fn collect(ancestors: &[Arc<Class>], members: &[Member], merges: bool) -> Option<Properties> {
         let mut own = members
             .iter()
             .filter_map(|member| {
                 if let Value::Property(property) = &member.value { Some((&member.name, property)) } else { None }
             })
             .peekable();
-        own.peek()?;
+        if own.peek().is_none() && !merges {
+            return None;
+        }
         let tables = ancestors.iter().rev().filter_map(|class| class.own_properties.as_ref());
         let mut table = Properties::default();
         for (name, property) in

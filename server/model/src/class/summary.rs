@@ -148,8 +148,13 @@ impl Class {
         self.touched.get_or_init(|| {
             let mut effects = Effects::default();
             let mut seen = FxHashSet::default();
-            for method in ["__init__", Hook::EnterTree.method(), Hook::Ready.method()] {
-                self.gather_effects(&Name::new_static(method), &mut effects, &mut seen);
+            self.gather_effects(&Name::new_static("__init__"), &mut effects, &mut seen);
+            // Containers lay themselves out in these hooks, which in a subclass may build rows, but only from data.
+            for hook in [Hook::EnterTree, Hook::Ready].map(|hook| Name::new_static(hook.method())) {
+                self.mro()
+                    .find(|class| class.is_engine() && class.own_member(&hook).is_some())
+                    .into_iter()
+                    .for_each(|owner| owner.gather_effects(&hook, &mut effects, &mut seen));
             }
             let summaries = self
                 .constructors()

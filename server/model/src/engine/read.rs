@@ -120,8 +120,13 @@ fn module_record(session: &Session, module: &Module, classes: &mut BTreeMap<Name
 /// Of a class that no node derives from, only what a call or a constant needs is kept.
 fn class_record(class: &Arc<Class>, is_of_nodes: bool, session: &Session) -> ClassRecord {
     let bases = class.bases.iter().map(|base| path_of(base)).collect();
-    let mut record =
-        ClassRecord { bases, opaque: class.is_opaque, abstract_base: class.is_abstract_base, ..ClassRecord::default() };
+    let mut record = ClassRecord {
+        bases,
+        opaque: class.is_opaque,
+        abstract_base: class.is_abstract_base,
+        merges_properties: class.merges_properties,
+        ..ClassRecord::default()
+    };
     record.enumeration = class.enumeration.as_ref().map(|enumeration| EnumRecord {
         members: enumeration.members.iter().map(|(name, value)| (name.clone(), encode(value))).collect(),
         acts_as_value: enumeration.acts_as_value,

@@ -44,6 +44,8 @@ pub(super) struct ClassRecord {
     pub opaque: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub abstract_base: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub merges_properties: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enumeration: Option<EnumRecord>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -126,6 +128,7 @@ impl ClassRecord {
             module: Some(module),
             is_opaque: self.opaque,
             is_abstract_base: self.abstract_base,
+            merges_properties: self.merges_properties,
             ..Definition::named(name.into())
         };
         definition.bases = self.bases.iter().filter_map(|base| engine.class(base)).collect();

@@ -259,7 +259,8 @@ impl Machine<'_> {
             find(StatementKind::Else)
                 .map_or(flow, |row| machine.continue_with(flow, |machine| machine.block(rows, row)))
         };
-        let flow = if handlers.is_empty() {
+        let flow = if handlers.is_empty() || self.only_imports_own_modules(rows, clauses[0]) {
+            handlers.iter().for_each(|handler| self.speculate(Mode::Dead, |machine| _ = machine.block(rows, *handler)));
             body(self)
         } else {
             let mut fork = self.fork();

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use syntax::ast::{BinaryOperator, Identifier, Name};
 
 use super::arguments::Arguments;
-use super::{Machine, Observation};
+use super::journal::Space;
+use super::{Machine, Observation, TOP_FRAME};
 use crate::value::operators::{any, binary, order};
 use crate::value::{MAX_ITEMS, Range, Value, format};
 
@@ -164,6 +165,16 @@ impl Machine<'_> {
             }
             ("hasattr", [Value::Object(object), name]) => {
                 Value::Bool(self.instance(*object).class.member(name.as_str()?).map(|_| true)?)
+            }
+            ("setattr", [Value::Class(_) | Value::Module(_), name, _]) => {
+                self.run.journal.write(
+                    TOP_FRAME,
+                    Space::Attribute,
+                    &name.as_str().cloned().unwrap_or_default(),
+                    Value::RUNTIME,
+                    None,
+                );
+                Value::None
             }
             ("setattr", [object, name, _]) => {
                 self.set_attribute(object.as_object()?, name.as_str()?, arguments.list[2].clone(), arguments.call);

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use syntax::ast::{self, ArgumentKind, ClassHeader, Expr, ExprKind, FunctionHeader, Lambda, Name, StatementKind};
 use syntax::{Span, Statement, Traits};
 
+use super::arguments::{Argument, Arguments};
 use super::journal::Space;
 use super::state::{Mode, Scope};
-use super::{Machine, Observation};
-use crate::class::{Body, Class, Closure, Definition, Enumeration, Function, FunctionKind, Hook, Member, Parameter};
+use super::{Machine, Observation, TOP_FRAME};
+use crate::class::{
+    Body, Class, Closure, Coercion, Definition, Enumeration, Function, FunctionKind, Hook, Member, Parameter,
+};
 use crate::value::{MAX_VALUE_DEPTH, ObjectId, Unknown, Value};
 
 /// Library decorators that leave a function or class as it is.
@@ -139,12 +142,7 @@ impl Machine<'_> {
             ..Definition::named(header.name.name.clone())
         };
         let enum_base = self.read_bases(header, &mut definition);
-        for (at, decorator) in decorators(rows, row) {
-            self.row = at;
-            definition.is_opaque |=
-                !matches!(self.eval(decorator), Value::External(name) if TRANSPARENT.contains(&name.as_str()));
-        }
-        self.row = row;
+
         let outer_methods = std::mem::take(&mut self.methods);
         let frame = self.in_frame(self.nested_frame(Scope::Class), |machine| {
             machine.block(rows, row);
@@ -156,6 +154,14 @@ impl Machine<'_> {
             definition.members.iter().any(|member| member.name == "__new__" || member.name == "__init_subclass__")
                 && definition.module.is_none();
         definition.enumeration = enum_base.map(|base| enumeration(&mut definition, &base));
+        if definition.bases.iter().any(|base| base.extends("Control")) {
+            definition.members.iter_mut().filter(|member| member.name == "anchor").for_each(accept_any_anchor);
+        }
+        for (at, decorator) in decorators(rows, row) {
+            self.row = at;
+            self.decorate_class(&mut definition, decorator);
+        }
+        self.row = row;
         let class = Class::new(definition);
         self.run.uses_engine |= class.is_node();
         if self.is_checking() {
@@ -163,6 +169,27 @@ impl Machine<'_> {
         }
         self.bind(&header.name.name, Value::Class(class.clone()));
         methods.into_iter().for_each(|method| self.schedule_survey(method, Some(&class)));
+    }
+
+    /// A decorator is harmless if it gives back the class and assigns nothing on it, as one that registers it does.
+    fn decorate_class(&mut self, definition: &mut Definition, decorator: &Expr) {
+        let callee = self.eval(decorator);
+        if matches!(&callee, Value::External(name) if TRANSPARENT.contains(&name.as_str())) {
+            return;
+        }
+        let class = Value::Class(Class::new(definition.clone()));
+        let since = self.run.journal.now.entries;
+        let result =
+            self.call(&callee, Arguments::none(self.at(decorator.span)).with(vec![Argument::unwritten(class.clone())]));
+        definition.is_opaque |= !result.same(&class);
+        let journal = &self.run.journal;
+        let written = (since..journal.now.entries).map(|entry| journal.cell(journal.entry(entry).cell));
+        for cell in written.filter(|cell| (cell.owner, cell.space) == (TOP_FRAME, Space::Attribute)) {
+            // The engine's way to give a class the properties of all its bases.
+            let merges = cell.name == "__properties__";
+            definition.merges_properties |= merges;
+            definition.is_opaque |= !merges;
+        }
     }
 
     /// Gives the name of the standard enum class that it derives from, if any.
@@ -215,6 +242,13 @@ impl Machine<'_> {
             Member { name, value: within_depth(self.exported(&value)), source: Some(source) }
         };
         cells.into_iter().map(member).collect()
+    }
+}
+
+/// A control's subclass may redeclare `anchor`, but the engine keeps its own conversion of the value.
+fn accept_any_anchor(member: &mut Member) {
+    if let Value::Property(property) = &mut member.value {
+        Arc::make_mut(property).coercion = Coercion::Other;
     }
 }
 

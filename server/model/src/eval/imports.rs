@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use syntax::ast::{Alias, Identifier, ImportFrom, Name};
+use syntax::Statement;
+use syntax::ast::{Alias, Identifier, ImportFrom, Name, StatementKind};
 
 use super::state::Mode;
 use super::{Machine, builtins};
@@ -88,11 +89,48 @@ impl Machine<'_> {
                 .map(Value::Module)
                 .unwrap_or_else(|| {
                     let ModuleName::File(file) = module else { return Value::RUNTIME };
-                    let global =
-                        self.namespace_of(*file).and_then(|namespace| namespace.globals.get(&name.name).cloned());
+                    let global = match self.namespace_of(*file) {
+                        Some(namespace) => namespace.globals.get(&name.name).cloned(),
+                        None => self.reexport(*file, &name.name),
+                    };
                     global.unwrap_or(Value::RUNTIME)
                 }),
         }
+    }
+
+    /// What a module that is still loading imports under this name from one that is not.
+    fn reexport(&mut self, file: files::FileId, name: &str) -> Option<Value> {
+        let document = self.run.dependencies.document(self.session, file)?;
+        let (import, alias) =
+            document.children(None).find_map(|row| match &*document.statements()[row as usize].kind {
+                StatementKind::ImportFrom(import) => {
+                    Some(import).zip(import.names.iter().find(|alias| alias.bound_name() == name))
+                }
+                _ => None,
+            })?;
+        match self.session.resolve_import(
+            file,
+            import.level,
+            import.module.as_ref().map_or("", |module| &module.name),
+        )? {
+            ModuleName::File(source) => self.namespace_of(source)?.globals.get(&alias.name.name).cloned(),
+            _ => None,
+        }
+    }
+
+    /// Whether the block only imports modules that are surely there.
+    pub(super) fn only_imports_own_modules(&self, rows: &[Statement], header: u32) -> bool {
+        let find = |level: u32, dotted: &str| self.session.resolve_import(self.file(), level, dotted);
+        rows[header as usize + 1..rows[header as usize].block_end as usize].iter().all(|statement| {
+            match &*statement.kind {
+                StatementKind::Import(aliases) => aliases.iter().all(|alias| find(0, &alias.name.name).is_some()),
+                StatementKind::ImportFrom(import) => match &import.module {
+                    Some(module) => find(import.level, &module.name).is_some(),
+                    None => import.names.iter().all(|alias| find(import.level, &alias.name.name).is_some()),
+                },
+                _ => false,
+            }
+        })
     }
 
     /// Whether the package has something like `from .player import player`.
@@ -106,7 +144,7 @@ impl Machine<'_> {
             let mut binds = false;
             let kind = &*document.statements()[row as usize].kind;
             kind.bound_names(&mut |bound| binds |= bound == name);
-            binds && !matches!(kind, syntax::ast::StatementKind::ImportFrom(import) if import.module.is_none())
+            binds && !matches!(kind, StatementKind::ImportFrom(import) if import.module.is_none())
         })
     }
 

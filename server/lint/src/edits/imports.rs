@@ -1,0 +1,69 @@
+//! Adding imports.
+
+use syntax::ast::{Alias, ImportFrom, StatementKind};
+use syntax::{Document, Edit, Span, Traits};
+
+use super::{above_comments, ends_line, insert, line_at, lists};
+
+/// Makes `name` from `module` available to the row `user`, through an import of that module if one comes before it.
+pub(crate) fn import_name(document: &Document, module: &str, name: &str, user: u32) -> Edit {
+    let merged = top_level_imports(document, user).find_map(|row| match &*document.statements()[row as usize].kind {
+        StatementKind::ImportFrom(import) if names_from(import, module) => merge(document, row, &import.names, name),
+        _ => None,
+    });
+    merged.unwrap_or_else(|| add_statement(document, &format!("from {module} import {name}"), user))
+}
+
+/// Adds a top-level statement after the docstring and the imports that open the file, and before the row `user`.
+pub(crate) fn add_statement(document: &Document, statement: &str, user: u32) -> Edit {
+    let rows = document.statements();
+    let newline = document.line_ending();
+    let is_docstring =
+        |row: u32| row == 0 && matches!(&*rows[0].kind, StatementKind::Expression(text) if text.as_str().is_some());
+    let opens_file =
+        |row: &u32| *row < user && (is_docstring(*row) || rows[*row as usize].traits.contains(Traits::IMPORTS));
+    let Some(last) = document.children(None).take_while(opens_file).last() else {
+        let is_definition = |row: &syntax::Statement| {
+            matches!(*row.kind, StatementKind::Class(_) | StatementKind::Function(_) | StatementKind::Decorator(_))
+        };
+        let gap = if rows.first().is_some_and(is_definition) { 3 } else { 2 };
+        return insert(
+            rows.first().and_then(|_| above_comments(document, 0)).unwrap_or(0),
+            format!("{statement}{}", newline.repeat(gap)),
+        );
+    };
+    let end = rows[last as usize].span.end;
+    if !ends_line(document, end) {
+        return insert(end, format!("; {statement}"));
+    }
+    let gap = if is_docstring(last) { 2 } else { 1 };
+    insert(line_at(document, end).end, format!("{}{statement}", newline.repeat(gap)))
+}
+
+/// The span of an imported name with its `as` clause.
+pub(crate) fn alias_span(document: &Document, row: u32, alias: &Alias) -> Span {
+    document.absolute(row, Span::new(alias.name.span.start, alias.alias.as_ref().unwrap_or(&alias.name).span.end))
+}
+
+fn top_level_imports(document: &Document, before: u32) -> impl Iterator<Item = u32> {
+    let rows = document.children(None).take_while(move |row| *row < before);
+    rows.filter(|row| document.statements()[*row as usize].traits.contains(Traits::IMPORTS))
+}
+
+fn names_from(import: &ImportFrom, module: &str) -> bool {
+    import.level == 0
+        && import.module.as_ref().is_some_and(|from| from.name == module)
+        && import.names.iter().all(|alias| alias.name.name != "*")
+}
+
+/// Keeps a sorted list sorted as isort has it: constants, then classes, then the rest.
+fn merge(document: &Document, row: u32, names: &[Alias], name: &str) -> Option<Edit> {
+    let key = |name: &str| {
+        let is_constant = name.len() > 1 && !name.contains(char::is_lowercase);
+        (!is_constant, !name.starts_with(char::is_uppercase), name.to_lowercase())
+    };
+    Some(match names.iter().find(|alias| key(&alias.name.name) > key(name)) {
+        Some(later) => lists::insert_before(document, alias_span(document, row, later), name),
+        None => lists::insert_after(document, alias_span(document, row, names.last()?), name),
+    })
+}

@@ -1,0 +1,69 @@
+//! Rules: detection, explanation, example and fix.
+//!
+//! A rule fires only on what the model has proved. It reads the evaluator's faults, the file's classes and the traits
+//! of its rows, so its cost follows the number of findings and classes, not the size of the file.
+
+mod arguments;
+mod context;
+mod diagnostic;
+mod edits;
+mod findings;
+mod fixing;
+mod launches;
+mod methods;
+mod rule;
+mod rules;
+mod spelling;
+mod suppression;
+
+use files::{FileId, Level, Settings};
+use model::Session;
+
+use crate::context::Context;
+pub use crate::diagnostic::{Diagnostic, Fix, Safety, Severity};
+use crate::findings::Findings;
+pub use crate::findings::MAX_FINDINGS;
+pub use crate::fixing::{Fixed, fix_all};
+pub use crate::rule::{Example, Rule};
+pub use crate::rules::rules;
+use crate::rules::unreadable_file;
+pub use crate::suppression::suppression;
+
+/// A file's diagnostics by position, with suppression comments, settings and the cap applied.
+///
+/// A file that cannot be read gives one diagnostic, with an empty span at its start.
+pub fn check(session: &Session, file: FileId) -> Vec<Diagnostic> {
+    check_with_cap(session, file, MAX_FINDINGS)
+}
+
+fn check_with_cap(session: &Session, file: FileId, cap: usize) -> Vec<Diagnostic> {
+    let project = session.files().project(file);
+    let analysis = match session.analysis(file) {
+        Ok(analysis) => analysis,
+        Err(error) => {
+            let severity = severity(&unreadable_file::RULE, &project.settings);
+            return severity.map(|severity| unreadable_file::diagnostic(&error, severity)).into_iter().collect();
+        }
+    };
+    let context = Context::new(session, file, &analysis);
+    let mut diagnostics = Vec::new();
+    for rule in rules() {
+        let Some(severity) = severity(rule, &project.settings) else { continue };
+        let mut findings = Findings::new(context.document, rule.code, severity, cap);
+        (rule.check)(&context, &mut findings);
+        diagnostics.extend(findings.finish());
+    }
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
+    diagnostics
+}
+
+fn severity(rule: &Rule, settings: &Settings) -> Option<Severity> {
+    Some(match settings.rules.get(rule.code) {
+        None => rule.severity,
+        Some(Level::Off) => return None,
+        Some(Level::Hint) => Severity::Hint,
+        Some(Level::Info) => Severity::Info,
+        Some(Level::Warning) => Severity::Warning,
+        Some(Level::Error) => Severity::Error,
+    })
+}

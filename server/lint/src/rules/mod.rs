@@ -1,0 +1,74 @@
+//! One file for each rule, holding its detection, explanation, example and fix.
+
+mod abstract_class;
+mod ambiguous_main;
+mod ambiguous_primary;
+mod bad_enum;
+mod bad_property;
+mod dead_hook;
+mod deferred_import;
+mod dropped_kwargs;
+mod duplicate_kwarg;
+mod explicit_base_init;
+mod handler_not_callable;
+mod hook_decorator;
+mod hook_never_runs;
+mod hook_signature;
+mod import_cycle;
+mod late_super_init;
+mod missing_import;
+mod neighbour_import;
+mod no_primary_class;
+mod range_clamped;
+mod relative_import;
+mod retired_hook;
+mod shadowed_property;
+mod shape_arguments;
+mod signal_called;
+mod syntax_error;
+mod unknown_engine_name;
+mod unknown_kwarg;
+pub(crate) mod unreadable_file;
+mod wrong_arguments;
+mod wrong_type;
+
+use crate::rule::Rule;
+
+/// Every rule, in the order of their codes.
+pub fn rules() -> &'static [&'static Rule] {
+    RULES
+}
+
+static RULES: &[&Rule] = &[
+    &abstract_class::RULE,
+    &ambiguous_main::RULE,
+    &ambiguous_primary::RULE,
+    &bad_enum::RULE,
+    &bad_property::RULE,
+    &dead_hook::RULE,
+    &deferred_import::RULE,
+    &dropped_kwargs::RULE,
+    &duplicate_kwarg::RULE,
+    &explicit_base_init::RULE,
+    &handler_not_callable::RULE,
+    &hook_decorator::RULE,
+    &hook_never_runs::RULE,
+    &hook_signature::RULE,
+    &import_cycle::RULE,
+    &late_super_init::RULE,
+    &missing_import::RULE,
+    &neighbour_import::RULE,
+    &no_primary_class::RULE,
+    &range_clamped::RULE,
+    &relative_import::RULE,
+    &retired_hook::RULE,
+    &shadowed_property::RULE,
+    &shape_arguments::RULE,
+    &signal_called::RULE,
+    &syntax_error::RULE,
+    &unknown_engine_name::RULE,
+    &unknown_kwarg::RULE,
+    &unreadable_file::RULE,
+    &wrong_arguments::RULE,
+    &wrong_type::RULE,
+];

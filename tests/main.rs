@@ -1,6 +1,13 @@
 //! The one integration-test binary.
 
+mod assist;
 mod cli;
+mod config;
+mod edit;
+mod emit;
+mod format;
 mod lsp;
+mod navigate;
+mod refactor;
 mod rules;
 mod support;

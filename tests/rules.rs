@@ -1,8 +1,8 @@
 //! The rules, on the observed mistakes, their own examples and the cases in `fixtures/rules`.
 
-mod cases;
+pub mod cases;
 mod framework;
-mod harness;
+pub mod harness;
 mod pages;
 
 use std::fs;
@@ -13,11 +13,11 @@ use lint::Severity;
 use self::harness::{Checker, Failures, Spelling};
 use crate::support::TempProject;
 
-fn repository() -> PathBuf {
+pub fn repository() -> PathBuf {
     dunce::canonicalize(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap()
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths

@@ -1,7 +1,7 @@
 //! `scenelens server`, driven over stdio as an editor drives it.
 
 mod actions;
-mod client;
+pub mod client;
 mod diagnostics;
 mod protocol;
 mod symbols;

@@ -1,7 +1,11 @@
 //! Editor features, in byte offsets. This crate knows no protocol type and no position encoding.
 
 mod actions;
+pub mod assist;
+pub mod navigate;
 mod outline;
+pub mod project_files;
+pub mod refactor;
 
 pub use actions::{Action, fix_all, quick_fixes};
 pub use outline::{Symbol, SymbolKind, outline};

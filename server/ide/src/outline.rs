@@ -29,7 +29,8 @@ pub enum SymbolKind {
 /// node class builds, such as a prefab's child, stands where its parent does.
 pub fn outline(session: &Session, file: FileId, document: &Document) -> Vec<Symbol> {
     let scenes = session.scenes(file);
-    let classes: Vec<Span> = scenes.iter().map(|scene| document.block_span(scene.nodes[0].source.statement)).collect();
+    let classes: Vec<Span> =
+        scenes.iter().map(|scene| document.block_span(scene.nodes[0].built.source.statement)).collect();
     (scenes.iter().zip(&classes))
         .map(|(scene, &class)| Tree { scene, class, classes: &classes, file, document }.root())
         .collect()
@@ -47,11 +48,11 @@ struct Tree<'a> {
 impl Tree<'_> {
     fn root(&self) -> Symbol {
         let root = &self.scene.nodes[0];
-        let selection = self.document.absolute(root.source.statement, root.source.span);
+        let selection = self.document.absolute(root.built.source.statement, root.built.source.span);
         let children = self.children(root, selection, 1);
         Symbol {
-            name: label(root.class.as_deref().unwrap_or(UNKNOWN)),
-            detail: root.name.as_deref().filter(|name| Some(*name) != root.class.as_deref()).map(label),
+            name: label(root.class_name().unwrap_or(UNKNOWN)),
+            detail: root.name.as_deref().filter(|name| Some(*name) != root.class_name()).map(label),
             kind: SymbolKind::Scene,
             span: covering(self.class, &children),
             selection,
@@ -69,7 +70,7 @@ impl Tree<'_> {
     fn node(&self, node: &SceneNode, anchor: Span, depth: usize) -> Symbol {
         let selection = self.own_span(node).unwrap_or(anchor);
         let children = self.children(node, selection, depth + 1);
-        let class = node.class.as_deref().unwrap_or(UNKNOWN);
+        let class = node.class_name().unwrap_or(UNKNOWN);
         Symbol {
             name: node.name.as_deref().map_or_else(|| UNKNOWN.into(), label),
             detail: Some(if node.certain { class.into() } else { format!("{class}, uncertain") }),
@@ -81,8 +82,8 @@ impl Tree<'_> {
     }
 
     fn own_span(&self, node: &SceneNode) -> Option<Span> {
-        let span =
-            (node.source.file == self.file).then(|| self.document.absolute(node.source.statement, node.source.span))?;
+        let span = (node.built.source.file == self.file)
+            .then(|| self.document.absolute(node.built.source.statement, node.built.source.span))?;
         let class = self.classes.get(self.classes.partition_point(|class| class.end <= span.start));
         class.is_none_or(|class| *class == self.class || span.start < class.start).then_some(span)
     }

@@ -1,22 +1,55 @@
 //! A whole file, evaluated in search of faults and kept up to date as it is typed.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use files::{FileId, ReadError};
-use rustc_hash::FxHashSet;
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Document;
+use syntax::ast::Name;
 
 use crate::Session;
 use crate::class::Class;
 use crate::eval::{Evaluation, Observation, edited_rows};
 use crate::fault::Fault;
 use crate::module::{Dependencies, Loading, Module};
+use crate::scene::{Scene, Stage};
 
 #[derive(Debug)]
 pub struct Analysis {
     module: Arc<Module>,
-    evaluation: Evaluation,
+    pub(crate) evaluation: Evaluation,
+    scenes: OnceLock<Vec<Arc<Scene>>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Plan {
+    Check,
+    Scene(Name, Stage),
+}
+
+/// Locked while its analysis is brought up to date.
+type Slot = Arc<Mutex<Option<Arc<Analysis>>>>;
+
+/// The analyses of open files.
+#[derive(Default)]
+pub(crate) struct Analyses(Mutex<FxHashMap<FileId, FxHashMap<Plan, Slot>>>);
+
+impl Analyses {
+    pub fn forget(&self, file: FileId) {
+        let _forgotten = self.0.lock().remove(&file);
+    }
+
+    fn slot(&self, (file, plan): &(FileId, Plan), module: &Module) -> Slot {
+        let mut files = self.0.lock();
+        let plans = files.entry(*file).or_default();
+        if !plans.contains_key(plan) {
+            // A class that is renamed letter by letter must not leave a scene for each name.
+            plans.retain(|plan, _| !matches!(plan, Plan::Scene(class, _) if module.global(class).is_none()));
+        }
+        plans.entry(plan.clone()).or_default().clone()
+    }
 }
 
 pub(crate) struct LoadedScenes {
@@ -57,6 +90,13 @@ impl Analysis {
         classes
     }
 
+    /// What each node class builds for any caller: what depends on the root's arguments or properties is unknown.
+    pub fn scenes(&self) -> &[Arc<Scene>] {
+        self.scenes.get_or_init(|| {
+            self.evaluation.roots.iter().map(|root| Arc::new(Scene::build(&self.evaluation, *root))).collect()
+        })
+    }
+
     /// Whether it imports the engine, or has a class of the engine's or a node class through another module.
     pub fn uses_engine(&self) -> bool {
         self.module.namespace.uses_engine || self.evaluation.uses_engine
@@ -74,23 +114,27 @@ impl Analysis {
 
 impl Session<'_> {
     pub fn analysis(&self, file: FileId) -> Result<Arc<Analysis>, ReadError> {
-        if let Some(analysis) = self.analyses.borrow().get(&file) {
+        self.evaluate(file, Plan::Check)
+    }
+
+    pub(crate) fn evaluate(&self, file: FileId, plan: Plan) -> Result<Arc<Analysis>, ReadError> {
+        let key = (file, plan);
+        if let Some(analysis) = self.analyses.borrow().get(&key) {
             return Ok(analysis.clone());
         }
         let _document = self.files().document(file)?;
         let module = self.module(file).ok_or(ReadError::NotFound)?;
-        let slot = if self.files().is_open(file) {
-            self.cache.analyses.lock().entry(file).or_default().clone()
-        } else {
-            Arc::default()
-        };
+        let slot = if self.files().is_open(file) { self.cache.analyses.slot(&key, &module) } else { Arc::default() };
         let mut slot = slot.lock();
-        let analysis = slot
-            .take()
-            .and_then(|known| self.updated(known, &module))
-            .unwrap_or_else(|| Arc::new(Analysis { evaluation: Evaluation::check(self, &module), module }));
+        let analysis = slot.take().and_then(|known| self.updated(known, &module)).unwrap_or_else(|| {
+            let evaluation = match &key.1 {
+                Plan::Check => Evaluation::check(self, &module),
+                Plan::Scene(class, stage) => Evaluation::scene(self, &module, class, *stage),
+            };
+            Arc::new(Analysis { module, evaluation, scenes: OnceLock::new() })
+        });
         *slot = Some(analysis.clone());
-        self.analyses.borrow_mut().insert(file, analysis.clone());
+        self.analyses.borrow_mut().insert(key, analysis.clone());
         Ok(analysis)
     }
 
@@ -103,8 +147,10 @@ impl Session<'_> {
             return Some(known);
         }
         let edited = edited_rows(known.document(), &module.document)?;
-        let evaluation = Arc::into_inner(known)?.evaluation.replay(self, module.document.clone(), &edited)?;
-        Some(Arc::new(Analysis { module: module.clone(), evaluation }))
+        let Analysis { evaluation, mut scenes, .. } = Arc::into_inner(known)?;
+        let evaluation = evaluation.replay(self, module.document.clone(), &edited)?;
+        scenes.get_mut().into_iter().flatten().for_each(|scene| Arc::make_mut(scene).refresh(&evaluation.journal));
+        Some(Arc::new(Analysis { module: module.clone(), evaluation, scenes }))
     }
 
     /// The known arguments of a file's `load_scene` calls. A relative one is read from the project's root.

@@ -14,6 +14,7 @@ mod resolve;
 mod scene;
 mod session;
 mod source;
+pub mod uses;
 mod value;
 
 pub use analysis::Analysis;
@@ -25,7 +26,7 @@ pub use engine::{Engine, catalogue_text, describe_engine};
 pub use fault::{Fault, FaultKind};
 pub use loader::*;
 pub use module::Module;
-pub use scene::{NodeValue, Scene, SceneNode};
+pub use scene::{NodeValue, Phase, Scene, SceneNode, Site, Stage};
 pub use session::{Cache, Session};
 pub use source::{Source, Written};
 pub use value::{Dict, DictEntry, Items, Method, ModuleName, ObjectId, Range, Unknown, Value, Vector};

@@ -10,6 +10,7 @@ use syntax::Document;
 use syntax::ast::Name;
 
 use crate::Session;
+use crate::class::Class;
 use crate::eval::{Evaluation, Observation, edited_rows, with_stack};
 use crate::value::Value;
 
@@ -68,6 +69,18 @@ impl Module {
 
     pub fn globals(&self) -> impl Iterator<Item = (&Name, &Value)> {
         self.namespace.globals.iter()
+    }
+
+    /// The node classes that its top level defines, in order.
+    pub fn node_classes(&self) -> Vec<&Arc<Class>> {
+        let classes =
+            self.globals().filter_map(|(_, value)| if let Value::Class(class) = value { Some(class) } else { None });
+        let mut own: Vec<_> = classes
+            .filter(|class| class.is_node() && class.source.is_some_and(|source| source.file == self.file))
+            .collect();
+        own.sort_by_key(|class| class.source);
+        own.dedup_by_key(|class| class.source);
+        own
     }
 
     /// Whether its imports, followed, met a module that was still loading.

@@ -1,5 +1,6 @@
 //! What is kept between requests, and the view of it that one request has.
 
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use files::{FileId, Snapshot};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, LoadedScenes};
+use crate::analysis::{Analyses, Analysis, LoadedScenes, Plan};
 use crate::engine::{Engine, Engines};
 use crate::loader::index::Index;
 use crate::module::{Loading, ModuleCache};
@@ -18,8 +19,8 @@ use crate::module::{Loading, ModuleCache};
 pub struct Cache {
     pub(crate) engines: Engines,
     pub(crate) modules: ModuleCache,
-    /// Of open files only. Each has a lock of its own, held while it is brought up to date.
-    pub(crate) analyses: Mutex<FxHashMap<FileId, Arc<Mutex<Option<Arc<Analysis>>>>>>,
+    pub(crate) analyses: Analyses,
+    memos: Mutex<FxHashMap<FileId, FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
     pub(crate) loaded_scenes: Mutex<FxHashMap<FileId, Arc<LoadedScenes>>>,
     pub(crate) index: Index,
 }
@@ -27,7 +28,8 @@ pub struct Cache {
 impl Cache {
     /// Frees what was kept for a file while it was open.
     pub fn forget(&self, file: FileId) {
-        self.analyses.lock().remove(&file);
+        self.analyses.forget(file);
+        self.memos.lock().remove(&file);
         self.modules.forget(file);
     }
 }
@@ -37,7 +39,7 @@ pub struct Session<'a> {
     pub(crate) cache: &'a Cache,
     files: &'a Snapshot,
     pub(crate) modules: RefCell<FxHashMap<FileId, Loading>>,
-    pub(crate) analyses: RefCell<FxHashMap<FileId, Arc<Analysis>>>,
+    pub(crate) analyses: RefCell<FxHashMap<(FileId, Plan), Arc<Analysis>>>,
     /// Set while the engine's own source is being read: the folder that holds `simvx`.
     pub(crate) engine_sources: Option<PathBuf>,
 }
@@ -55,6 +57,17 @@ impl<'a> Session<'a> {
     pub fn engine(&self, file: FileId) -> Arc<Engine> {
         let installed = self.files.project(file).engine.clone().filter(|_| !self.is_reading_engine());
         self.cache.engines.get(installed.as_ref())
+    }
+
+    /// A feature's own store for a file, kept while the file is open. Its user must check what it holds for freshness.
+    pub fn memo<T: Default + Send + 'static>(&self, file: FileId) -> Arc<Mutex<T>> {
+        if !self.files.is_open(file) {
+            return Arc::default();
+        }
+        let mut memos = self.cache.memos.lock();
+        let memo =
+            memos.entry(file).or_default().entry(TypeId::of::<T>()).or_insert_with(|| Arc::<Mutex<T>>::default());
+        memo.clone().downcast().unwrap_or_default()
     }
 
     pub(crate) fn is_reading_engine(&self) -> bool {

@@ -4,6 +4,8 @@
 //! meaning from its own text alone, and `nesting` arranges them in blocks. After any edits the table equals a fresh one.
 
 pub mod ast;
+pub mod cursor;
+pub mod layout;
 mod document;
 mod limits;
 mod nesting;

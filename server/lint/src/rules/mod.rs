@@ -5,6 +5,7 @@ mod ambiguous_main;
 mod ambiguous_primary;
 mod bad_enum;
 mod bad_property;
+mod config;
 mod dead_hook;
 mod deferred_import;
 mod dropped_kwargs;
@@ -22,21 +23,30 @@ mod no_primary_class;
 mod range_clamped;
 mod relative_import;
 mod retired_hook;
+mod save;
 mod shadowed_property;
 mod shape_arguments;
 mod signal_called;
 mod syntax_error;
+mod tree;
 mod unknown_engine_name;
 mod unknown_kwarg;
 pub(crate) mod unreadable_file;
 mod wrong_arguments;
 mod wrong_type;
 
+use std::sync::LazyLock;
+
 use crate::rule::Rule;
 
 /// Every rule, in the order of their codes.
 pub fn rules() -> &'static [&'static Rule] {
-    RULES
+    static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        let mut all = [RULES, config::RULES, save::RULES, tree::RULES].concat();
+        all.sort_by_key(|rule| rule.code);
+        all
+    });
+    &ALL
 }
 
 static RULES: &[&Rule] = &[

@@ -306,7 +306,7 @@ impl Machine<'_> {
 
     pub(super) fn set_attribute(&mut self, object: ObjectId, name: &Name, argument: Argument, target: Source) {
         let class = self.class_of(object);
-        let origin = Some(argument.written.map_or(target, |written| written.origin));
+        let origin = Some(argument.written.unwrap_or(target.into()));
         let value = match class.member(name).map(|(owner, member)| (owner, &member.value)) {
             Some((_, Value::Property(property))) => {
                 self.check_early_assignment(object, &class, name, property, &argument.value, target);
@@ -350,7 +350,7 @@ impl Machine<'_> {
         argument: Argument,
         target: Source,
     ) {
-        let origin = Some(argument.written.map_or(target, |written| written.origin));
+        let origin = Some(argument.written.unwrap_or(target.into()));
         if class.role == Role::Node && name == "name" {
             self.require_init(object, name, target);
             let value = self.validate_name(class, &argument, false);

@@ -6,7 +6,7 @@ use syntax::ast::{Case, Comparison, Expr, ExprKind, Pattern, StatementKind, Unar
 use super::journal::{CellId, Slot, Space};
 use super::state::{Context, Flow, Mode, Provenance, Since};
 use super::{Machine, Observation, TOP_FRAME};
-use crate::source::Source;
+use crate::source::Written;
 use crate::value::operators::{any, equals, truth};
 use crate::value::{Unknown, Value};
 
@@ -17,7 +17,7 @@ pub(super) struct Fork {
     flow: Flow,
     falling_arms: usize,
     /// What each arm that reached its end left in each cell.
-    results: Vec<(CellId, Value, Option<Source>)>,
+    results: Vec<(CellId, Value, Option<Written>)>,
 }
 
 impl Machine<'_> {
@@ -150,7 +150,7 @@ impl Machine<'_> {
         }
     }
 
-    fn write_joined(&mut self, cell: CellId, values: Vec<Value>, origin: Option<Source>) {
+    fn write_joined(&mut self, cell: CellId, values: Vec<Value>, origin: Option<Written>) {
         // Reading what was never set raises, so that path can be ignored, unless the attribute has a fallback.
         let record = self.run.journal.cell(cell);
         let has_fallback = record.space == Space::Attribute && record.owner != TOP_FRAME && {

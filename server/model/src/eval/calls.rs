@@ -269,8 +269,7 @@ impl Machine<'_> {
                     }
                     _ => argument.value,
                 };
-                let origin = argument.written.map(|written| written.origin);
-                machine.run.journal.write(machine.frame, Space::Variable, &parameter.name, value, origin);
+                machine.run.journal.write(machine.frame, Space::Variable, &parameter.name, value, argument.written);
             }
             match &body.lambda {
                 Some(lambda) => machine.eval(&lambda.body),

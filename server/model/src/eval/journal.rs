@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use syntax::ast::Name;
 
 use super::state::{Context, Flow, Owner};
-use crate::source::Source;
+use crate::source::Written;
 use crate::value::{ObjectId, Value};
 
 const NONE: u32 = u32::MAX;
@@ -66,7 +66,7 @@ pub(crate) struct Cell {
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub value: Value,
-    pub origin: Option<Source>,
+    pub origin: Option<Written>,
     pub cell: CellId,
     previous: u32,
     step: u32,
@@ -97,6 +97,7 @@ pub(crate) struct Step {
 #[derive(Debug)]
 struct OwnerRecord {
     owner: Owner,
+    step: u32,
     slots: [u32; SLOTS],
     first_cell: u32,
 }
@@ -109,6 +110,8 @@ pub(crate) struct Journal {
     pub steps: Vec<Step>,
     /// Since the last replay began.
     pub steps_run: u32,
+    /// What the last replay made again or wrote to.
+    pub replayed_owners: Vec<ObjectId>,
     entries: Vec<Entry>,
     cells: Vec<Cell>,
     named_cells: HashTable<u32>,
@@ -132,13 +135,14 @@ impl Journal {
             match self.owners.get_mut(id as usize) {
                 Some(record) if record.owner.matches(&owner) => {
                     record.owner = owner;
+                    self.replayed_owners.push(ObjectId(id));
                     self.now.owners += 1;
                     return ObjectId(id);
                 }
                 _ => self.diverge(),
             }
         }
-        self.owners.push(OwnerRecord { owner, slots: [NONE; SLOTS], first_cell: NONE });
+        self.owners.push(OwnerRecord { owner, step: self.step, slots: [NONE; SLOTS], first_cell: NONE });
         self.now.owners += 1;
         ObjectId(id)
     }
@@ -158,6 +162,10 @@ impl Journal {
     /// The step that wrote an entry.
     pub fn step_of(&self, entry: u32) -> &Step {
         &self.steps[self.entry(entry).step as usize]
+    }
+
+    pub fn step_that_made(&self, owner: ObjectId) -> &Step {
+        &self.steps[self.owners[owner.0 as usize].step as usize]
     }
 
     pub fn find(&self, owner: ObjectId, space: Space, name: &str) -> Option<CellId> {
@@ -236,7 +244,7 @@ impl Journal {
         index
     }
 
-    pub fn write(&mut self, owner: ObjectId, space: Space, name: &Name, value: Value, origin: Option<Source>) {
+    pub fn write(&mut self, owner: ObjectId, space: Space, name: &Name, value: Value, origin: Option<Written>) {
         let cell = self.find(owner, space, name).unwrap_or_else(|| self.create(owner, space, name.clone()));
         self.write_cell(cell, value, origin);
     }
@@ -245,11 +253,12 @@ impl Journal {
         self.write(owner, Space::Slot(slot), &Name::default(), value, None);
     }
 
-    pub fn write_cell(&mut self, cell: CellId, value: Value, origin: Option<Source>) {
+    pub fn write_cell(&mut self, cell: CellId, value: Value, origin: Option<Written>) {
         let index = self.now.entries;
         if let Some(replay) = &mut self.replay {
             match self.entries.get_mut(index as usize) {
                 Some(entry) if entry.cell == cell && entry.step == self.step => {
+                    self.replayed_owners.push(self.cells[cell.0 as usize].owner);
                     if !entry.value.same(&value) || entry.origin != origin {
                         (entry.value, entry.origin) = (value, origin);
                         let mut reader = entry.readers;
@@ -322,6 +331,7 @@ impl Journal {
         // Each replay lists its reads again. Starting afresh now and then bounds those lists.
         let is_bloated = self.readers.len() > 8 * (self.entries.len() + self.steps.len()) + 4096;
         self.steps_run = 0;
+        self.replayed_owners.clear();
         self.replay = (!is_bloated).then(|| Replay { dirty, work_left: 2 * self.steps.len() + 4096 });
     }
 

@@ -68,6 +68,8 @@ pub(crate) struct Evaluation {
     observations: BTreeMap<u32, Vec<Observation>>,
     pub dependencies: Dependencies,
     pub uses_engine: bool,
+    /// The root of each scene that it built.
+    pub roots: Vec<ObjectId>,
     /// It looks for faults in the first unit, and so also visits the code there that does not run.
     checks: bool,
     /// The names that the module (`None`) or a function binds anywhere.
@@ -138,6 +140,7 @@ impl<'s> Machine<'s> {
             observations: BTreeMap::new(),
             dependencies: Dependencies::new(session),
             uses_engine: false,
+            roots: Vec::new(),
             checks,
             bound_names: FxHashMap::default(),
             mystery: None,

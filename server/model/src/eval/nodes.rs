@@ -11,6 +11,7 @@ use super::state::{Instance, Owner, Provenance, Since};
 use super::{MAX_TREE_DEPTH, Machine};
 use crate::class::{Class, Definition, Hook};
 use crate::fault::FaultKind;
+use crate::scene::Phase;
 use crate::source::Source;
 use crate::value::{ObjectId, Unknown, Value};
 
@@ -83,7 +84,7 @@ impl Machine<'_> {
                 Space::Attribute,
                 property,
                 Value::Unknown(Unknown::Computed),
-                Some(arguments.call),
+                Some(arguments.call.into()),
             );
         }
         if effects.adds_children {
@@ -161,11 +162,8 @@ impl Machine<'_> {
         if parent.0 < self.context.repeat {
             self.mark(parent, Slot::Incomplete);
         }
-        self.run.journal.write_slot(
-            child,
-            Slot::Parent,
-            if is_certain { Value::Object(parent) } else { Value::Optional(parent) },
-        );
+        let holder = if is_certain { Value::Object(parent) } else { Value::Optional(parent) };
+        self.run.journal.write(child, Space::Slot(Slot::Parent), &Name::default(), holder, Some(call.into()));
         self.run.journal.write_slot(parent, Slot::Children, Value::Object(child));
         if is_running {
             self.start(child);
@@ -245,10 +243,11 @@ impl Machine<'_> {
     }
 
     fn run_hooks(&mut self, node: ObjectId, hook: Hook, doubtful: Option<ObjectId>) {
-        let (entries, doubt) = (self.run.journal.now.entries, self.context.doubt);
-        self.context.doubt = doubt.max(doubtful.map_or(0, |doubtful| doubtful.0));
+        let (entries, context) = (self.run.journal.now.entries, self.context);
+        self.context.doubt = context.doubt.max(doubtful.map_or(0, |doubtful| doubtful.0));
+        self.context.phase = if hook == Hook::Ready { Phase::Ready } else { Phase::EnterTree };
         self.class_of(node).startup_hooks(hook).iter().for_each(|name| self.call_by_name(node, name));
-        self.context.doubt = doubt;
+        self.context = context;
         if let Some(doubtful) = doubtful {
             self.blur(Since { entries, owners: doubtful.0 });
         }

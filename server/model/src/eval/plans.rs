@@ -15,6 +15,7 @@ use super::{Evaluation, MAX_FUEL, Machine, Observation, TOP_FRAME};
 use crate::Session;
 use crate::class::{Class, Function, FunctionKind, Role};
 use crate::module::{Module, Namespace};
+use crate::scene::Stage;
 use crate::value::{ObjectId, Value};
 
 /// In search of faults, what an entry point may run beyond its own length. Deep unrolling seldom finds one.
@@ -75,8 +76,10 @@ impl Evaluation {
                     CHECK_FUEL + CHECK_FUEL_PER_ROW * (rows[source.statement as usize].block_end - source.statement),
                     !class.is_node(),
                 );
-                examples
-                    .insert(Arc::as_ptr(class), machine.scene(class, Provenance::Supposed, Arguments::unknown(source)));
+                examples.insert(
+                    Arc::as_ptr(class),
+                    machine.scene(class, Provenance::Supposed, Arguments::unknown(source), Stage::Ready),
+                );
             }
         }
         let survey_fuel = |row: u32| SURVEY_FUEL + SURVEY_FUEL_PER_ROW * (rows[row as usize].block_end - row);
@@ -103,18 +106,16 @@ impl Evaluation {
         machine.finish()
     }
 
-    /// Calls the class with no arguments and starts it, as the engine does. Gives the root too.
-    pub fn scene(
-        session: &Session,
-        module: &Module,
-        class: &Arc<Class>,
-        source: crate::Source,
-    ) -> (Evaluation, ObjectId) {
+    /// Calls the class with no arguments, as the engine does.
+    pub fn scene(session: &Session, module: &Module, class: &str, stage: Stage) -> Evaluation {
         let mut machine =
             Machine::new(session, module.file, module.document.clone(), Some(module.namespace.clone()), false);
-        machine.begin_entry(MAX_FUEL, false);
-        let root = machine.scene(class, Provenance::Built, Arguments::none(source));
-        (machine.finish(), root)
+        let class = module.node_classes().into_iter().rfind(|candidate| candidate.name == class);
+        if let Some((class, source)) = class.and_then(|class| Some((class, class.source?))) {
+            machine.begin_entry(MAX_FUEL, false);
+            machine.scene(class, Provenance::Built, Arguments::none(source), stage);
+        }
+        machine.finish()
     }
 }
 
@@ -124,10 +125,11 @@ impl Machine<'_> {
         self.context = Context { fuel_limit, survey, ..Context::default() };
     }
 
-    fn scene(&mut self, class: &Arc<Class>, provenance: Provenance, arguments: Arguments) -> ObjectId {
+    fn scene(&mut self, class: &Arc<Class>, provenance: Provenance, arguments: Arguments, stage: Stage) -> ObjectId {
         self.context.root = Some(ObjectId(self.run.journal.now.owners));
         let root = self.build(class, provenance, arguments);
-        if class.is_node() {
+        self.run.roots.extend(class.is_node().then_some(root));
+        if class.is_node() && stage == Stage::Ready {
             if provenance == Provenance::Supposed {
                 // Its maker may change it before adding it to the tree.
                 self.run.journal.write_slot(root, Slot::Changed, Value::None);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::journal::Mark;
 use crate::class::Class;
+use crate::scene::Phase;
 use crate::source::Source;
 use crate::value::ObjectId;
 
@@ -83,6 +84,7 @@ pub(crate) struct Context {
     /// The scene's root, or the `self` of a surveyed method.
     pub root: Option<ObjectId>,
     pub mode: Mode,
+    pub phase: Phase,
     /// Bits of `faults::EXCEPTIONS` that an enclosing handler catches.
     pub caught: u8,
     pub depth: u8,

@@ -217,7 +217,7 @@ impl Machine<'_> {
             [first, name, ..] if first == "def" || first == "class" => self.bind(name, unknown.clone()),
             [first, name, ..] if assigns && text[first.len().min(text.len())..].starts_with('.') => {
                 if let Some(object) = self.variable(first).and_then(|base| base.as_object()) {
-                    let origin = Some(self.at(Span::new(0, span.len())));
+                    let origin = Some(self.at(Span::new(0, span.len())).into());
                     self.run.journal.write(object, Space::Attribute, name, unknown.clone(), origin);
                 }
             }

@@ -36,14 +36,15 @@ impl Session<'_> {
     /// The import of this file at which a cycle raises `ImportError`.
     pub fn import_cycle(&self, file: FileId) -> Option<ImportCycle> {
         let may_raise = |import: &Import| import.request.runs == Runs::AtTop && !import.request.names.is_empty();
-        if !self.outline(file).imports.iter().any(may_raise) || !self.module(file)?.is_in_import_cycle() {
+        if !self.outline(file).imports.iter().any(may_raise) {
             return None;
         }
         let files = self.files();
         let (steps, states, stack) = Default::default();
         let mut player =
             Player { session: self, files, project: files.project(file), steps, launch: None, states, stack };
-        player.under_every_entry(file).or_else(|| player.under_launches(file))
+        let is_in_cycle = self.module(file)?.is_in_import_cycle();
+        is_in_cycle.then(|| player.under_every_entry(file)).flatten().or_else(|| player.under_launches(file))
     }
 }
 
@@ -99,6 +100,9 @@ impl Player<'_> {
 
     fn under_launches(&mut self, file: FileId) -> Option<ImportCycle> {
         let launches = self.session.launches(file);
+        if !launches.tangled.contains(&file) {
+            return None;
+        }
         launches.runs(file).iter().find_map(|run| {
             let launch = &run.launch;
             // By the time a scene loads, the game may have imported a shared module in an order that works.
@@ -253,4 +257,26 @@ impl Player<'_> {
 
 fn raised(outcome: Result<(), Stop>) -> Option<ImportCycle> {
     if let Err(Stop::Raises(cycle)) = outcome { Some(cycle) } else { None }
+}
+
+/// What is left of a graph once every node with no way out, or no way in, has been dropped.
+pub(super) fn tangled(mut edges: Vec<(FileId, FileId)>) -> FxHashSet<FileId> {
+    for _direction in 0..2 {
+        let mut ways_out = FxHashMap::<FileId, usize>::default();
+        let mut sources = FxHashMap::<FileId, Vec<FileId>>::default();
+        for (from, to) in &edges {
+            *ways_out.entry(*from).or_default() += 1;
+            sources.entry(*to).or_default().push(*from);
+        }
+        let mut dead_ends: Vec<FileId> = sources.keys().copied().filter(|to| !ways_out.contains_key(to)).collect();
+        while let Some(dead_end) = dead_ends.pop() {
+            for from in sources.remove(&dead_end).unwrap_or_default() {
+                let left = ways_out.entry(from).or_default();
+                *left -= 1;
+                dead_ends.extend((*left == 0).then_some(from));
+            }
+        }
+        edges = edges.into_iter().filter(|(_, to)| sources.contains_key(to)).map(|(from, to)| (to, from)).collect();
+    }
+    edges.into_iter().map(|(file, _)| file).collect()
 }

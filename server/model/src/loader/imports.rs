@@ -242,7 +242,12 @@ impl Importer<'_> {
             folders.peek().is_some() && folders.all(|folder| folder == start)
         };
         let runs = self.launches.runs(self.file);
+        // Passing through a folder scene would run it a second time.
+        let is_target = |(file, depth): &(FileId, u32)| {
+            *depth > 0 && self.launches.launch_of(*file, LaunchKind::SceneFolder).is_some()
+        };
         runs.iter().all(|run| self.cause(run, row, request).is_none())
+            && !Trail::follow(self.files, start, request).files.iter().any(is_target)
             && (request.level > 0
                 || !is_library(name) && find(self.files, start, name).is_some() && runs.iter().all(is_only_in_start))
     }

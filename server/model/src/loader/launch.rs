@@ -12,7 +12,10 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::Name;
 
-use super::modules::{PACKAGE_FILE, Trail, dotted_folder, file_in, find, folder_of, is_neighbour, up_to_root};
+use super::cycle::tangled;
+use super::modules::{
+    PACKAGE_FILE, Trail, dotted_folder, entry_at, file_in, find, folder_of, is_neighbour, up_to_root,
+};
 use super::outline::{Outline, Request, Runs, first_part};
 use super::stop_if_cancelled;
 use crate::Session;
@@ -86,6 +89,8 @@ pub(super) struct Folders {
 pub(super) struct Launches {
     runs: FxHashMap<FileId, Vec<Run>>,
     importers: FxHashMap<FileId, FxHashSet<FileId>>,
+    /// The files that lie on or between cycles of top-level imports.
+    pub tangled: FxHashSet<FileId>,
     /// All that may be on `sys.path`, for each process.
     search_paths: [Folders; 2],
     pub scene_folders: Folders,
@@ -136,7 +141,10 @@ impl Session<'_> {
 
     fn launch_inputs(&self, project: &Project) -> Inputs {
         let files = self.files();
-        let (callers, changers) = self.launch_mentions(project);
+        let (mut callers, changers) = self.launch_mentions(project);
+        // The main file may name its scenes to a helper that loads them.
+        let main = project.main.as_ref().map(|main| files.file_id(main));
+        callers.extend(main.filter(|main| !callers.is_empty() && !callers.contains(main)));
         let loads = callers.into_iter().map(|caller| (caller, self.loaded_scenes(caller)));
         let mut loads: Vec<_> = loads.filter(|(_, targets)| !targets.is_empty()).collect();
         loads.sort_by_cached_key(|(caller, _)| files.path(*caller));
@@ -219,18 +227,21 @@ struct Builder<'a> {
     unreached: FxHashMap<FileId, Arc<[PathBuf]>>,
     seen: FxHashSet<(FileId, Process, Way)>,
     queue: VecDeque<(FileId, Run)>,
+    /// Each importer, with a file that its top level imports.
+    edges: Vec<(FileId, FileId)>,
 }
 
 impl<'a> Builder<'a> {
     fn build(session: &'a Session<'a>, project: &Project, inputs: Inputs) -> Launches {
         let files = session.files();
         let unreached = inputs.loads.iter().cloned().collect();
-        let (launches, seen, queue) = Default::default();
-        let mut builder = Builder { session, launches, unreached, seen, queue };
+        let (launches, seen, queue, edges) = Default::default();
+        let mut builder = Builder { session, launches, unreached, seen, queue, edges };
 
         let targets = inputs.loads.iter().flat_map(|(_, targets)| targets.iter());
         let scenes: FxHashSet<FileId> = targets.map(|target| files.file_id(target)).collect();
-        builder.launches.scene_folders.all = scenes.iter().map(|scene| folder_of(files, *scene)).collect();
+        let file_scenes = scenes.iter().filter(|scene| entry_at(files, &files.path(**scene)) == Some(EntryKind::File));
+        builder.launches.scene_folders.all = file_scenes.map(|scene| folder_of(files, *scene)).collect();
 
         let main = project.main.as_ref().map(|main| files.file_id(main));
         let main_folder = main.map(|main| folder_of(files, main));
@@ -261,7 +272,7 @@ impl<'a> Builder<'a> {
             builder.launch_scenes(caller, Process::Other, &script_folder);
             builder.follow_imports();
         }
-        Launches { inputs, ..builder.launches }
+        Launches { inputs, tangled: tangled(builder.edges), ..builder.launches }
     }
 
     fn launch_main(&mut self, main: FileId) {
@@ -277,8 +288,7 @@ impl<'a> Builder<'a> {
         let files = self.session.files();
         for spelt in self.unreached.remove(&caller).iter().flat_map(|targets| targets.iter()) {
             let target = files.path(files.file_id(spelt));
-            let (Some(folder), Some(name)) = (target.parent(), target.file_name()) else { continue };
-            let (kind, entries) = match files.entry(folder, &name.to_string_lossy()) {
+            let (kind, entries) = match entry_at(files, &target) {
                 Some(EntryKind::File) => (LaunchKind::SceneFile, vec![files.file_id(&target)]),
                 Some(EntryKind::Folder) => (LaunchKind::SceneFolder, self.folder_entries(&target)),
                 None => continue,
@@ -328,7 +338,13 @@ impl<'a> Builder<'a> {
             let folder = folder_of(files, file);
             for request in outline.imports.iter().map(|import| &import.request).filter(|it| run.reaches(it.runs)) {
                 let Some((start, way)) = self.start_of(&folder, &run, request) else { continue };
-                for (imported, below) in Trail::follow(files, &start, request).files {
+                let trail = Trail::follow(files, &start, request);
+                if request.runs != Runs::InFunction {
+                    let imported =
+                        trail.files.iter().map(|(file, _)| *file).chain(trail.end.and_then(|end| end.file()));
+                    self.edges.extend(imported.map(|imported| (file, imported)));
+                }
+                for (imported, below) in trail.files {
                     // A linked file belongs to the package of the link, which its path does not tell.
                     if folder_of(files, imported).ancestors().nth(below as usize) != Some(&start) {
                         continue;
@@ -359,10 +375,15 @@ impl<'a> Builder<'a> {
                 let is_alone = on_path.iter().all(|other| **other == **beside);
                 is_alone.then(|| (beside.to_path_buf(), Way { depth: 1, is_shared, ..way.clone() }))
             }
-            (_, [only]) => {
-                let is_outside_scenes = is_at_top && way.neighbours == Neighbours::None;
-                let neighbours = if is_outside_scenes { Neighbours::None } else { Neighbours::OfAnyScene };
-                Some((only.clone(), Way { entry: None, neighbours, depth: 0, is_shared: true }))
+            (_, [only]) if run.launch.script_folder.as_ref().is_none_or(|sure| sure == only) => {
+                let way = Way { depth: 0, is_shared: true, ..way.clone() };
+                if is_at_top && way.neighbours == Neighbours::None && run.launch.caller.is_none() {
+                    return Some((only.clone(), way));
+                }
+                // Some scene's top level may be running, and then a neighbour of that name wins.
+                let rivals = self.launches.scene_folders.holding(files, name);
+                let way = Way { neighbours: Neighbours::OfAnyScene, depth: u32::from(!rivals.is_empty()), ..way };
+                rivals.iter().all(|rival| rival == only).then(|| (only.clone(), way))
             }
             _ => None,
         }

@@ -85,6 +85,10 @@ pub(crate) fn file_in(files: &Snapshot, folder: &Path, name: &str) -> Option<Fil
     (files.entry(folder, name) == Some(EntryKind::File)).then(|| files.file_id(&folder.join(name)))
 }
 
+pub(super) fn entry_at(files: &Snapshot, path: &Path) -> Option<EntryKind> {
+    files.entry(path.parent()?, path.file_name()?.to_str()?)
+}
+
 pub(super) fn folder_of(files: &Snapshot, file: FileId) -> PathBuf {
     files.path(file).parent().map(Path::to_owned).unwrap_or_default()
 }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::{Call, Expr, Name, StatementKind};
 
 use super::launch::{LaunchKind, folder_files};
+use super::modules::entry_at;
 use super::outline::{block, kind, main_blocks};
 use super::primary::{Choice, own_node_classes};
 use crate::class::Class;
@@ -38,9 +39,7 @@ impl Session<'_> {
     pub(crate) fn scene_file(&self, path: &Path) -> Result<FileId, SceneError> {
         let files = self.files();
         let resolved = files.path(files.file_id(path));
-        let entry =
-            resolved.parent().zip(resolved.file_name()).and_then(|(folder, name)| files.entry(folder, name.to_str()?));
-        if entry != Some(EntryKind::Folder) {
+        if entry_at(files, &resolved) != Some(EntryKind::Folder) {
             return Ok(files.file_id(path));
         }
         self.folder_holder(folder_files(files, &resolved)).ok_or_else(|| SceneError::NotAFolderScene(path.to_owned()))

@@ -1,9 +1,12 @@
 //! The command line: arguments, logging and exit status.
 
 mod check;
+mod diff;
+mod emit;
 mod engine;
 mod finding;
 mod fix;
+mod format;
 mod parallel;
 mod report;
 mod rule;
@@ -39,6 +42,12 @@ enum Command {
     Check(check::Arguments),
     /// Show the node tree that a scene builds
     Tree(tree::Arguments),
+    /// Lay out the statements that build scenes
+    Format(format::Arguments),
+    /// Print what the engine would write for a scene
+    Emit(emit::Arguments),
+    /// Compare two scenes in terms of their nodes
+    Diff(diff::Arguments),
     /// List the rules, or explain one
     Rule {
         /// A rule's code, such as unknown-kwarg
@@ -109,6 +118,9 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Server { environment, .. } => return Ok(crate::lsp::run(environment.options()?)),
         Command::Check(arguments) => parallel::guarded(|| check::run(arguments)),
         Command::Tree(arguments) => parallel::guarded(|| tree::run(arguments)),
+        Command::Format(arguments) => parallel::guarded(|| format::run(arguments)),
+        Command::Emit(arguments) => parallel::guarded(|| emit::run(arguments)),
+        Command::Diff(arguments) => parallel::guarded(|| diff::run(arguments)),
         Command::Rule { code } => rule::run(code.as_deref()),
         Command::Classes { json, environment } => parallel::guarded(|| engine::classes(environment, json)),
         Command::Catalogue(environment) => parallel::guarded(|| engine::catalogue(environment)),

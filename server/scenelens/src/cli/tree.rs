@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use files::{FileId, Snapshot, Store};
-use model::{Cache, Scene, Session, Source};
+use model::{Cache, Scene, Session, Source, Stage};
 use serde::Serialize;
 use syntax::Document;
 
@@ -46,7 +46,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let status = report_problems([&*project]);
 
     let cache = Cache::default();
-    let scene = Session::new(&cache, &files).scene(&path, arguments.class.as_deref()).map_err(|error| fail(&error))?;
+    let scene = Session::new(&cache, &files)
+        .scene(&path, arguments.class.as_deref(), Stage::Ready)
+        .map_err(|error| fail(&error))?;
     if arguments.json {
         terminal::print_json(&JsonNode::new(&scene, 0, &mut sources))?;
     } else {
@@ -72,7 +74,7 @@ fn write_node(scene: &Scene, index: usize, branch: &str, indent: &str, text: &mu
     let node = &scene.nodes[index];
     let mut parts = vec![
         paint(terminal::BOLD, node.name.as_deref().unwrap_or("?")),
-        paint(terminal::CYAN, &format!("({})", node.class.as_deref().unwrap_or("?"))),
+        paint(terminal::CYAN, &format!("({})", node.class_name().unwrap_or("?"))),
     ];
     parts.extend((!node.certain).then(|| paint(terminal::YELLOW, "[uncertain]")));
     parts.extend((!node.complete).then(|| paint(terminal::YELLOW, "[incomplete]")));
@@ -126,19 +128,19 @@ struct Place {
 impl<'a> JsonNode<'a> {
     fn new(scene: &'a Scene, index: usize, sources: &mut Sources) -> Self {
         let node = &scene.nodes[index];
-        let values = node.values.iter().map(|value| {
+        let values = node.values.iter().filter(|value| value.name != "name").map(|value| {
             let unknown = value.value.unknown().map(|reason| reason.to_string());
             let spelling = unknown.is_none().then(|| value.value.to_string());
-            JsonValue { name: &value.name, value: spelling, unknown, place: sources.place(value.source) }
+            JsonValue { name: &value.name, value: spelling, unknown, place: sources.place(value.written.origin) }
         });
         JsonNode {
             name: node.name.as_deref(),
-            r#type: node.class.as_deref(),
+            r#type: node.class_name(),
             path: scene.path(index),
             certain: node.certain,
             complete: node.complete,
             values: values.collect(),
-            place: sources.place(node.source),
+            place: sources.place(node.built.source),
             children: node.children.iter().map(|&child| JsonNode::new(scene, child, sources)).collect(),
         }
     }

@@ -1,14 +1,15 @@
 //! Code actions. We only ever offer edits: the client applies them.
 
 use lint::Safety;
-use model::Session;
 use serde::{Deserialize, Serialize};
 use syntax::Edit;
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Abilities;
 use super::findings::diagnostic;
-use super::state::{Stamp, Target, View};
+use super::request::Request;
+use super::state::{Stamp, Target};
+use super::{formatting, refactor};
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.scenelens");
 
@@ -19,24 +20,28 @@ pub struct Origin {
     pub stamp: Option<Stamp>,
 }
 
-pub fn actions(view: &View, target: &Target, params: &CodeActionParams, abilities: Abilities) -> CodeActionResponse {
-    let Ok(document) = view.files.document(target.file) else { return Vec::new() };
-    let positions = target.positions(&document, abilities.encoding);
-    let action = |title, kind, edits: Vec<Edit>| {
-        let edits = edits.into_iter().map(|edit| TextEdit::new(positions.range(edit.span), edit.text));
-        CodeAction {
-            title,
-            kind: Some(kind),
-            edit: Some(workspace_edit(target, edits.collect(), abilities)),
-            data: serde_json::to_value(Origin { uri: target.uri.clone(), stamp: target.stamp }).ok(),
-            ..CodeAction::default()
-        }
+/// An action on the requested document.
+pub struct Offer {
+    pub title: String,
+    pub kind: CodeActionKind,
+    pub edits: Vec<Edit>,
+}
+
+pub fn actions(request: &Request, params: &CodeActionParams) -> CodeActionResponse {
+    let Request { view, target, document, abilities, .. } = request;
+    let positions = request.positions();
+    let action = |title, kind, edits: Vec<Edit>| CodeAction {
+        title,
+        kind: Some(kind),
+        edit: Some(workspace_edit(target, request.text_edits(edits), *abilities)),
+        data: serde_json::to_value(Origin { uri: target.uri.clone(), stamp: target.stamp }).ok(),
+        ..CodeAction::default()
     };
     let context = &params.context;
-    let findings = lint::check(&Session::new(&view.cache, &view.files), target.file);
+    let findings = lint::check(&request.session, target.file);
     let mut actions = Vec::new();
     if is_wanted(&CodeActionKind::QUICKFIX, context) {
-        for fix in ide::quick_fixes(&document, &findings, positions.span(params.range)) {
+        for fix in ide::quick_fixes(document, &findings, positions.span(params.range)) {
             actions.push(CodeAction {
                 diagnostics: Some(vec![diagnostic(fix.diagnostic, positions.range(fix.diagnostic.span))]),
                 is_preferred: fix.is_preferred.then_some(true),
@@ -49,14 +54,16 @@ pub fn actions(view: &View, target: &Target, params: &CodeActionParams, abilitie
     if is_wanted(&FIX_ALL, context)
         && !is_cursor_move
         && findings.iter().flat_map(|finding| &finding.fixes).any(|fix| fix.safety == Safety::Safe)
-        && let Some(edits) = ide::fix_all(&view.cache, &view.files, target.file, &document)
+        && let Some(edits) = ide::fix_all(&view.cache, &view.files, target.file, document)
     {
         actions.push(action("Apply all safe scenelens fixes".into(), FIX_ALL, edits));
     }
+    let offers = formatting::actions(request, params).into_iter().chain(refactor::actions(request, params));
+    actions.extend(offers.map(|offer| action(offer.title, offer.kind, offer.edits)));
     actions.into_iter().map(Into::into).collect()
 }
 
-fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
+pub fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
     let covers = |wanted: &CodeActionKind| {
         let rest = kind.as_str().strip_prefix(wanted.as_str());
         wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -4,6 +4,7 @@ use syntax::Encoding;
 use tower_lsp_server::ls_types::*;
 
 use super::actions::FIX_ALL;
+use super::{assist, formatting, navigation, refactor};
 
 pub const NAME: &str = "scenelens";
 
@@ -55,7 +56,9 @@ impl Abilities {
             work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
         };
         let actions = CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
+            code_action_kinds: Some(
+                [&[CodeActionKind::QUICKFIX, FIX_ALL][..], &formatting::KINDS, &refactor::KINDS].concat(),
+            ),
             resolve_provider: Some(true),
             ..Default::default()
         };
@@ -65,7 +68,7 @@ impl Abilities {
         };
         let folders =
             WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
-        ServerCapabilities {
+        let mut capabilities = ServerCapabilities {
             position_encoding: Some(encoding_kind(self.encoding)),
             text_document_sync: Some(sync.into()),
             diagnostic_provider: self.pulls.then_some(DiagnosticServerCapabilities::Options(diagnostics)),
@@ -73,7 +76,9 @@ impl Abilities {
             document_symbol_provider: Some(OneOf::Right(symbols)),
             workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
             ..Default::default()
-        }
+        };
+        [assist::offer, formatting::offer, navigation::offer].iter().for_each(|offer| offer(&mut capabilities));
+        capabilities
     }
 }
 
@@ -83,7 +88,7 @@ pub fn file_watchers() -> Registration {
         |glob: &str, kind| FileSystemWatcher { glob_pattern: GlobPattern::String(glob.into()), kind: Some(kind) };
     let watchers = vec![
         watcher("**/*", WatchKind::Create | WatchKind::Delete),
-        watcher("**/*.{py,toml}", WatchKind::Change),
+        watcher("**/*.{py,toml,json}", WatchKind::Change),
         watcher("**/{.gitignore,.ignore}", WatchKind::Change),
     ];
     Registration {

@@ -13,6 +13,7 @@ use super::server::Server;
 impl Server {
     /// `settings` is our own section: `{"python": …}`.
     pub fn configure(&self, settings: &Value) {
+        *self.editor_settings.lock() = settings.clone();
         let root = self.state.lock().folders.first().map(|(path, _)| path.clone()).unwrap_or_default();
         let options = chosen_options(settings, &root).unwrap_or_else(|problem| {
             let output = self.output.clone();
@@ -27,7 +28,7 @@ impl Server {
     pub fn reconfigure(self: &Arc<Self>, settings: &Value) {
         if let Some(ours) = settings.get(NAME) {
             self.configure(ours);
-        } else if settings["python"].is_string() {
+        } else if ["python", "formatOnSave", "canonical"].iter().any(|key| !settings[key].is_null()) {
             self.configure(settings);
         } else if settings.is_null() && self.abilities().gives_configuration {
             let server = self.clone();

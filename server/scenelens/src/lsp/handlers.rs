@@ -4,24 +4,32 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use tower_lsp_server::LanguageServer;
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
 use super::actions::{Origin, actions};
 use super::capabilities::{Abilities, NAME, file_watchers};
 use super::findings::Report;
-use super::parent;
 use super::server::Server;
 use super::state::{Target, View};
 use super::symbols::symbols;
 use super::uris::{name_of, path_of};
+use super::{assist, formatting, navigation, parent};
 
 pub struct Handlers(pub Arc<Server>);
+
+impl Handlers {
+    /// `scenelens/emitDiff`
+    pub async fn emit_diff(&self, params: DocumentSymbolParams) -> Result<Option<serde_json::Value>> {
+        self.0.answer(&params.text_document.uri, formatting::emit_diff).await
+    }
+}
 
 impl LanguageServer for Handlers {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let server = &self.0;
         let abilities = *server.abilities.get_or_init(|| Abilities::of(&params.capabilities));
+        _ = server.client_capabilities.set(params.capabilities);
         #[expect(deprecated, reason = "clients without workspace folders still send it")]
         let roots: Vec<Uri> = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
             Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
@@ -91,7 +99,10 @@ impl LanguageServer for Handlers {
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         self.0.update(|state| {
             for path in params.changes.iter().filter_map(|change| path_of(&change.uri)) {
-                if path.extension().is_some_and(|extension| extension == "py" || extension == "toml") {
+                if path
+                    .extension()
+                    .is_some_and(|extension| ["py", "toml", "json"].iter().any(|read| extension == *read))
+                {
                     state.disk.changed.push(path);
                 } else {
                     state.disk.wants_rescan = true;
@@ -151,17 +162,86 @@ impl LanguageServer for Handlers {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let uri = &params.text_document.uri;
-        let Some(name) = name_of(uri) else { return Ok(None) };
-        let stamp = self.0.state.lock().stamp(&name);
-        let offer = |view: &View, target: &Target| {
-            // The request's range means nothing in a later text.
-            if target.stamp != stamp {
-                return Err(Error::content_modified());
-            }
-            Ok(Some(actions(view, target, &params, self.0.abilities())))
-        };
-        self.0.analyse(&name, uri, offer).await
+        self.0.answer(&params.text_document.uri, |request| Some(actions(request, &params))).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.0.answer(&params.text_document.uri, |request| formatting::format(request, None)).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.0.answer(&params.text_document.uri, |request| formatting::format(request, Some(params.range))).await
+    }
+
+    /// An error here would fail the user's save.
+    async fn will_save_wait_until(&self, params: WillSaveTextDocumentParams) -> Result<Option<Vec<TextEdit>>> {
+        Ok(self
+            .0
+            .answer(&params.text_document.uri, |request| formatting::will_save(request, params.reason))
+            .await
+            .unwrap_or_default())
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let at = &params.text_document_position;
+        self.0.answer(&at.text_document.uri, |request| assist::completion(request, &params)).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let at = &params.text_document_position_params;
+        self.0.answer(&at.text_document.uri, |request| assist::signature_help(request, at.position)).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = &params.text_document_position_params;
+        self.0.answer(&at.text_document.uri, |request| assist::hover(request, at.position)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.0.answer(&params.text_document.uri, |request| assist::inlay_hints(request, params.range)).await
+    }
+
+    async fn document_color(&self, params: DocumentColorParams) -> Result<Vec<ColorInformation>> {
+        Ok(self.0.answer(&params.text_document.uri, assist::colours).await?.unwrap_or_default())
+    }
+
+    async fn color_presentation(&self, params: ColorPresentationParams) -> Result<Vec<ColorPresentation>> {
+        Ok(self
+            .0
+            .answer(&params.text_document.uri, |request| assist::colour_spellings(request, &params))
+            .await?
+            .unwrap_or_default())
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.0.answer(&params.text_document.uri, |request| assist::selection_ranges(request, &params.positions)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let at = &params.text_document_position_params;
+        self.0.answer(&at.text_document.uri, |request| navigation::definition(request, at.position)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let at = &params.text_document_position;
+        self.0.answer(&at.text_document.uri, |request| navigation::references(request, &params)).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        let at = &params.text_document_position_params;
+        self.0.answer(&at.text_document.uri, |request| navigation::highlights(request, at.position)).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        Ok(navigation::workspace_symbols(&self.0, &params.query).await)
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        navigation::prepare_rename(&self.0, params).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        navigation::rename(&self.0, params).await
     }
 
     /// Actions are complete when offered. Neovim checks no versions but resolves an action just before it applies it,

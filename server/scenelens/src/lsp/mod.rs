@@ -5,16 +5,21 @@
 //! - The **background** brings the other open files and the workspace up to date once typing pauses.
 
 mod actions;
+mod assist;
 mod background;
 mod capabilities;
 mod configuration;
 mod findings;
+mod formatting;
 mod framing;
 mod handlers;
+mod navigation;
 mod output;
 mod parent;
 mod positions;
 mod progress;
+mod refactor;
+mod request;
 mod server;
 mod state;
 mod symbols;
@@ -38,9 +43,11 @@ pub fn run(options: files::Options) -> ExitCode {
     let (stop, stopped) = mpsc::channel();
     let foreground = spawn_runtime("foreground", &mut Builder::new_current_thread());
     let background = spawn_runtime("background", Builder::new_current_thread().enable_time());
-    let (service, socket) = LspService::new(|client| {
+    let (service, socket) = LspService::build(|client| {
         Handlers(Arc::new(Server::new(client, options, foreground, background, stop.clone())))
-    });
+    })
+    .custom_method("scenelens/emitDiff", Handlers::emit_diff)
+    .finish();
     let server = service.inner().0.clone();
     server.background.spawn(background::run(server.clone()));
     spawn_thread("reader", {

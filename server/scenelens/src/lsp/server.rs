@@ -26,6 +26,10 @@ pub struct Server {
     /// From the command line. The client's settings go over them.
     pub options: Options,
     pub abilities: OnceLock<Abilities>,
+    /// In full, for what only one feature asks about.
+    pub client_capabilities: OnceLock<ClientCapabilities>,
+    /// Our section of the editor's settings.
+    pub editor_settings: Mutex<serde_json::Value>,
     /// Never held during analysis or a write.
     pub state: Mutex<State>,
     pub board: Board,
@@ -54,6 +58,8 @@ impl Server {
             state: Mutex::new(State::new(options.clone())),
             options,
             abilities: OnceLock::new(),
+            client_capabilities: OnceLock::new(),
+            editor_settings: Mutex::default(),
             board: Board::default(),
             workspace_status: watch::Sender::default(),
             wake: Notify::new(),

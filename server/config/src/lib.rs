@@ -1,0 +1,1 @@
+//! The engine's project files and input actions.

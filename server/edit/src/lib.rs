@@ -1,0 +1,1 @@
+//! Minimal edits to the source of a scene.

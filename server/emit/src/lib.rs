@@ -1,0 +1,1 @@
+//! What the engine would write for a scene.

@@ -1,0 +1,1 @@
+//! Layout and canonical spelling of scene statements.

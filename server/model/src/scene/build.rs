@@ -1,0 +1,204 @@
+//! Reading a scene out of a finished evaluation, and refreshing it after a replay.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use super::{NodeValue, Scene, SceneNode, Site, TOO_DEEP};
+use crate::eval::journal::{Journal, Slot, Space, Step};
+use crate::eval::memory::freeze;
+use crate::eval::state::{Owner, Provenance};
+use crate::eval::{Evaluation, MAX_TREE_DEPTH, Observation};
+use crate::source::Source;
+use crate::value::{ObjectId, Unknown, Value};
+
+/// Past this many refreshed nodes, a scene takes a new shape and starts its list again.
+const MAX_REFRESHED: usize = 4096;
+
+struct Visit {
+    object: ObjectId,
+    parent: Option<usize>,
+    certain: bool,
+    /// Unknown code has had an ancestor.
+    exposed: bool,
+    depth: usize,
+}
+
+fn new_shape() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Scene {
+    pub(crate) fn build(evaluation: &Evaluation, root: ObjectId) -> Scene {
+        let limit = |observation: &Observation| {
+            if let Observation::Limit(limit) = observation { Some(limit.to_string()) } else { None }
+        };
+        let limits = evaluation.observations().filter_map(limit).collect();
+        let mut scene =
+            Scene { nodes: Vec::new(), limits, shape: new_shape(), refreshed: Vec::new(), index: FxHashMap::default() };
+        let mut pending = vec![Visit { object: root, parent: None, certain: true, exposed: false, depth: 0 }];
+        while let Some(visit) = pending.pop() {
+            scene.add(&evaluation.journal, visit, &mut pending);
+        }
+        scene.limits.sort();
+        scene.limits.dedup();
+        scene
+    }
+
+    /// A replay never changes the shape of a tree, only what is known of the objects that it wrote.
+    pub(crate) fn refresh(&mut self, journal: &Journal) {
+        let mut nodes: Vec<usize> = journal.replayed_owners.iter().filter_map(|owner| self.node_of(*owner)).collect();
+        if journal.replayed_owners.iter().any(|owner| matches!(journal.owner(*owner), Owner::Container)) {
+            nodes.extend((0..self.nodes.len()).filter(|node| self.nodes[*node].holds_containers));
+        }
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes.iter().for_each(|node| self.nodes[*node].read(journal));
+        self.refreshed.extend(nodes);
+        if self.refreshed.len() > MAX_REFRESHED {
+            (self.shape, self.refreshed) = (new_shape(), Vec::new());
+        }
+    }
+
+    fn add(
+        &mut self,
+        journal: &Journal,
+        Visit { object, parent, certain, exposed, depth }: Visit,
+        pending: &mut Vec<Visit>,
+    ) {
+        let Owner::Instance(instance) = journal.owner(object) else { return };
+        let index = self.nodes.len();
+        let class = (instance.provenance != Provenance::Mystery).then(|| instance.class.clone());
+        let exposed = exposed || journal.peek_slot(object, Slot::Exposed).is_some();
+        let mut complete = !exposed
+            && journal.peek_slot(object, Slot::Incomplete).is_none()
+            && class.as_ref().is_some_and(|class| !class.builds_children());
+        for entry in
+            std::iter::successors(journal.peek_slot(object, Slot::Children), |entry| journal.peek_before(*entry))
+        {
+            let Some(child) = journal.entry(entry).value.as_object() else { continue };
+            match journal.attachment(
+                entry,
+                journal.peek_slot(child, Slot::Parent),
+                journal.peek_slot(child, Slot::Doubted),
+            ) {
+                Some(certain) if depth < MAX_TREE_DEPTH => {
+                    pending.push(Visit { object: child, parent: Some(index), certain, exposed, depth: depth + 1 })
+                }
+                Some(_) => {
+                    complete = false;
+                    self.limits.push(TOO_DEEP.to_owned());
+                }
+                None => {}
+            }
+        }
+        let mut node = SceneNode {
+            name: None,
+            class,
+            certain,
+            complete,
+            parent,
+            children: Vec::new(),
+            built: Site {
+                source: instance.source,
+                phase: super::Phase::Construction,
+                callers: Vec::new(),
+                receiver: None,
+            },
+            attached: None,
+            values: Vec::new(),
+            implied: Vec::new(),
+            has_other_values: true,
+            object,
+            holds_containers: false,
+        };
+        node.read(journal);
+        parent.into_iter().for_each(|parent| self.nodes[parent].children.push(index));
+        self.index.insert(object, index);
+        self.nodes.push(node);
+    }
+}
+
+impl SceneNode {
+    fn read(&mut self, journal: &Journal) {
+        let Owner::Instance(instance) = journal.owner(self.object) else { return };
+        let site_of = |entry: u32| Some(site(journal, journal.step_of(entry), journal.entry(entry).origin?.at));
+        self.built = site(journal, journal.step_that_made(self.object), instance.source);
+        self.attached = journal.peek_slot(self.object, Slot::Parent).and_then(site_of);
+
+        let changed =
+            journal.peek_slot(self.object, Slot::Changed).filter(|_| instance.provenance != Provenance::Supposed);
+        let mut holds_containers = false;
+        let mut settled = |name: &str, value: &Value, entry: u32| {
+            if name != "name" && changed.is_some_and(|changed| changed > entry) {
+                return Value::Unknown(Unknown::Escaped);
+            }
+            freeze(value, true, &mut |container| {
+                holds_containers = true;
+                let Value::Container(container) = container else { return Value::RUNTIME };
+                journal
+                    .peek_slot(*container, Slot::Contents)
+                    .map_or(Value::RUNTIME, |entry| journal.entry(entry).value.clone())
+            })
+        };
+        let (mut values, mut implied, mut is_closed) = (Vec::<NodeValue>::new(), Vec::new(), false);
+        let constructed = journal.peek_slot(self.object, Slot::Contents);
+        if let Some((at, Value::Dict(dict))) = constructed.map(|entry| (entry, &journal.entry(entry).value)) {
+            is_closed = !dict.open;
+            for entry in &dict.entries {
+                let name = entry.key.as_str().cloned().unwrap_or_default();
+                let value = settled(&name, &entry.value, at);
+                match entry.written {
+                    Some(written) => values.push(NodeValue { name, value, written, assigned: None, overrides: None }),
+                    None => implied.push((name, value)),
+                }
+            }
+        }
+        for cell in journal.cells_of(self.object, Space::Attribute) {
+            let name = &journal.cell(cell).name;
+            let latest = journal.peek(cell).filter(|entry| !journal.entry(*entry).value.is_unbound());
+            let latest = latest.filter(|_| name == "name" || instance.class.property(name).is_some());
+            let Some((entry, written)) = latest.and_then(|entry| Some((entry, journal.entry(entry).origin?))) else {
+                continue;
+            };
+            let earlier = values.iter().position(|value| value.name == *name);
+            if Some(entry) < constructed && (earlier.is_some() || implied.iter().any(|(implied, _)| implied == name)) {
+                continue;
+            }
+            implied.retain(|(implied, _)| implied != name);
+            let value = NodeValue {
+                name: name.clone(),
+                value: settled(name, &journal.entry(entry).value, entry),
+                written,
+                overrides: earlier.map(|at| (values[at].value.clone(), values[at].written)),
+                assigned: site_of(entry),
+            };
+            match earlier {
+                Some(at) => values[at] = value,
+                None => values.push(value),
+            }
+        }
+        let given = values
+            .iter()
+            .map(|value| (&value.name, &value.value))
+            .chain(implied.iter().map(|(name, value)| (name, value)));
+        self.name = match given.into_iter().find(|(name, _)| *name == "name") {
+            Some((_, name)) => name.as_str().cloned(),
+            None => self.class.as_ref().filter(|_| is_closed).map(|class| class.name.clone()),
+        };
+        (self.values, self.implied, self.holds_containers) = (values, implied, holds_containers);
+        self.has_other_values = !is_closed || changed.is_some();
+    }
+}
+
+fn site(journal: &Journal, step: &Step, source: Source) -> Site {
+    let frame = |id: ObjectId| if let Owner::Frame(frame) = journal.owner(id) { Some(frame) } else { None };
+    let frames = std::iter::successors(frame(step.frame), |inner| frame(inner.caller?.0));
+    Site {
+        source,
+        phase: step.context.phase,
+        callers: frames.clone().filter_map(|frame| Some(frame.caller?.1)).collect(),
+        receiver: frames.into_iter().find_map(|frame| Some(frame.method_of.as_ref()?.0)),
+    }
+}

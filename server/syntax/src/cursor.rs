@@ -1,0 +1,1 @@
+//! The half-typed statement at the cursor.

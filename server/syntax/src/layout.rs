@@ -1,0 +1,1 @@
+//! Laying statements out with Ruff's formatter.

@@ -1,12 +1,12 @@
-//! Adding imports.
+//! Adding and dropping imports.
 
 use syntax::ast::{Alias, ImportFrom, StatementKind};
 use syntax::{Document, Edit, Span, Traits};
 
-use super::{above_comments, ends_line, insert, line_at, lists};
+use crate::{above_comments, ends_line, insert, line_at, lists, names, remove_row};
 
 /// Makes `name` from `module` available to the row `user`, through an import of that module if one comes before it.
-pub(crate) fn import_name(document: &Document, module: &str, name: &str, user: u32) -> Edit {
+pub fn import_name(document: &Document, module: &str, name: &str, user: u32) -> Edit {
     let merged = top_level_imports(document, user).find_map(|row| match &*document.statements()[row as usize].kind {
         StatementKind::ImportFrom(import) if names_from(import, module) => merge(document, row, &import.names, name),
         _ => None,
@@ -15,7 +15,7 @@ pub(crate) fn import_name(document: &Document, module: &str, name: &str, user: u
 }
 
 /// Adds a top-level statement after the docstring and the imports that open the file, and before the row `user`.
-pub(crate) fn add_statement(document: &Document, statement: &str, user: u32) -> Edit {
+pub fn add_statement(document: &Document, statement: &str, user: u32) -> Edit {
     let rows = document.statements();
     let newline = document.line_ending();
     let is_docstring =
@@ -40,8 +40,39 @@ pub(crate) fn add_statement(document: &Document, statement: &str, user: u32) -> 
     insert(line_at(document, end).end, format!("{}{statement}", newline.repeat(gap)))
 }
 
+/// Removes the names of top-level `from` imports that nothing in the file uses, among those that `may_drop(module,
+/// name)` allows. `X as X`, and a statement with a comment that would go too or that says `noqa`, are left alone.
+pub fn drop_unused(document: &Document, may_drop: impl Fn(&str, &str) -> bool) -> Vec<Edit> {
+    let text = document.text();
+    let mut edits = Vec::new();
+    for row in top_level_imports(document, u32::MAX) {
+        let StatementKind::ImportFrom(import) = &*document.statements()[row as usize].kind else { continue };
+        let module = import.module.as_ref().map_or("", |module| &module.name);
+        let is_unused = |alias: &Alias| {
+            let name = alias.bound_name();
+            module != "__future__"
+                && name != "*"
+                && alias.alias.as_ref().is_none_or(|alias_name| alias_name.name != alias.name.name)
+                && may_drop(module, name)
+                && !names::is_used(document, &text, name)
+        };
+        let unused: Vec<bool> = import.names.iter().map(is_unused).collect();
+        let comments = document.comments(row);
+        if !unused.contains(&true) || comments.iter().any(|comment| document.slice(*comment).contains("noqa")) {
+            continue;
+        }
+        if unused.contains(&false) {
+            let spans: Vec<Span> = import.names.iter().map(|alias| alias_span(document, row, alias)).collect();
+            edits.extend(lists::remove_all(document, &spans, |index| unused[index]));
+        } else if comments.is_empty() {
+            edits.push(remove_row(document, row));
+        }
+    }
+    edits
+}
+
 /// The span of an imported name with its `as` clause.
-pub(crate) fn alias_span(document: &Document, row: u32, alias: &Alias) -> Span {
+pub fn alias_span(document: &Document, row: u32, alias: &Alias) -> Span {
     document.absolute(row, Span::new(alias.name.span.start, alias.alias.as_ref().unwrap_or(&alias.name).span.end))
 }
 

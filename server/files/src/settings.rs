@@ -1,15 +1,29 @@
 //! `scenelens.toml` and `[tool.scenelens]`.
 
+mod ruff;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use syntax::layout::Preferences;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::config::{ConfigFile, Problem, near_miss};
 
-const KEYS: [&str; 3] = ["exclude", "python", "rules"];
+const KEYS: [&str; 10] = [
+    "canonical",
+    "exclude",
+    "format-on-save",
+    "indent-width",
+    "line-length",
+    "python",
+    "quote-style",
+    "rules",
+    "scenes",
+    "skip-magic-trailing-comma",
+];
 const LEVELS: [(&str, Level); 5] = [
     ("off", Level::Off),
     ("hint", Level::Hint),
@@ -35,19 +49,24 @@ pub struct Settings {
     pub rules: BTreeMap<String, Level>,
     /// Absolute.
     pub python: Option<PathBuf>,
-    pub(crate) exclude: Exclude,
+    pub format_on_save: Option<bool>,
+    /// Whether formatting goes on to the emitter's spelling.
+    pub canonical: Option<bool>,
+    pub(crate) exclude: Patterns,
+    scenes: Patterns,
+    layout: Preferences,
     rule_lines: BTreeMap<String, Option<u32>>,
     faults: Vec<Problem>,
 }
 
 /// Patterns in `.gitignore` syntax, relative to the settings file.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Exclude {
+pub(crate) struct Patterns {
     patterns: Vec<String>,
     pub matcher: Option<Gitignore>,
 }
 
-impl PartialEq for Exclude {
+impl PartialEq for Patterns {
     fn eq(&self, other: &Self) -> bool {
         self.patterns == other.patterns
     }
@@ -63,6 +82,17 @@ impl Settings {
         }
         problems.sort();
         problems
+    }
+
+    /// Whether the `scenes` setting covers a file, given by its absolute path.
+    pub fn is_scene(&self, path: &Path) -> bool {
+        let matcher = self.scenes.matcher.as_ref().filter(|matcher| path.starts_with(matcher.path()));
+        matcher.is_some_and(|matcher| matcher.matched_path_or_any_parents(path, false).is_ignore())
+    }
+
+    /// How to lay out a file: by these settings, else by ruff's. Ruff's are read from the disk on every call.
+    pub fn layout(&self, path: &Path) -> Result<Preferences, Problem> {
+        Ok(self.layout.or(ruff::preferences(path)?))
     }
 
     /// The settings that `folder` itself holds, if any.
@@ -103,13 +133,22 @@ impl Settings {
             Err(problem) => return Settings { faults: vec![problem.clone()], ..settings },
         };
         for (key, value) in table {
-            let fault = match (key.get_ref().as_ref(), value.get_ref()) {
+            let (name, value) = (key.get_ref().as_ref(), value.get_ref());
+            if let Some(outcome) = settings.read_formatting(name, value) {
+                settings.faults.extend(outcome.err().map(|fault| file.problem(key.span().start, fault)));
+                continue;
+            }
+            let fault = match (name, value) {
                 ("rules", DeValue::Table(rules)) => {
                     settings.read_rules(file, rules);
                     continue;
                 }
                 ("exclude", DeValue::Array(patterns)) => {
-                    settings.read_exclude(file, folder, patterns);
+                    settings.exclude = settings.read_patterns(file, folder, name, patterns);
+                    continue;
+                }
+                ("scenes", DeValue::Array(patterns)) => {
+                    settings.scenes = settings.read_patterns(file, folder, name, patterns);
                     continue;
                 }
                 ("python", DeValue::String(environment)) => {
@@ -117,7 +156,7 @@ impl Settings {
                     continue;
                 }
                 ("rules", _) => "`rules` must be a table of rule codes and levels".into(),
-                ("exclude", _) => "`exclude` must be a list of patterns".into(),
+                ("exclude" | "scenes", _) => format!("`{name}` must be a list of patterns"),
                 ("python", _) => "`python` must be a string: the path of an environment or its interpreter".into(),
                 (unknown, _) => match near_miss(unknown, KEYS) {
                     Some(near) => format!("unknown setting `{unknown}`; did you mean `{near}`?"),
@@ -143,23 +182,40 @@ impl Settings {
         }
     }
 
-    fn read_exclude(&mut self, file: &ConfigFile, folder: &Path, patterns: &[Spanned<DeValue>]) {
+    /// `None` for a key that has nothing to do with formatting.
+    fn read_formatting(&mut self, key: &str, value: &DeValue) -> Option<Result<(), String>> {
+        match key {
+            "format-on-save" => Some(ruff::flag(key, value).map(|on| self.format_on_save = Some(on))),
+            "canonical" => Some(ruff::flag(key, value).map(|on| self.canonical = Some(on))),
+            _ => ruff::read_key(&mut self.layout, key, value),
+        }
+    }
+
+    fn read_patterns(
+        &mut self,
+        file: &ConfigFile,
+        folder: &Path,
+        key: &str,
+        patterns: &[Spanned<DeValue>],
+    ) -> Patterns {
+        let mut valid = Patterns::default();
         let mut builder = GitignoreBuilder::new(folder);
         for item in patterns {
             let fault = match item.get_ref().as_str().map(|pattern| (pattern, builder.add_line(None, pattern))) {
                 Some((pattern, Ok(_))) => {
-                    self.exclude.patterns.push(pattern.to_owned());
+                    valid.patterns.push(pattern.to_owned());
                     continue;
                 }
-                Some((_, Err(error))) => format!("`exclude`: {error}"),
-                None => "each pattern in `exclude` must be a string".into(),
+                Some((_, Err(error))) => format!("`{key}`: {error}"),
+                None => format!("each pattern in `{key}` must be a string"),
             };
             self.faults.push(file.problem(item.span().start, fault));
         }
         match builder.build() {
-            Ok(matcher) => self.exclude.matcher = Some(matcher),
-            Err(error) => self.faults.push(file.problem(0, format!("`exclude`: {error}"))),
+            Ok(matcher) => valid.matcher = Some(matcher),
+            Err(error) => self.faults.push(file.problem(0, format!("`{key}`: {error}"))),
         }
+        valid
     }
 }
 

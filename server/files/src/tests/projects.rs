@@ -69,7 +69,7 @@ fn each_fault_gets_one_message() {
     let cases = [
         ("scenelens.toml", "\n[rules\na = \nb =", "2: invalid TOML: "),
         ("scenelens.toml", "\n\nexlude = []", "3: unknown setting `exlude`; did you mean `exclude`?"),
-        ("scenelens.toml", "[future]\na = 1\nb = 2", "1: unknown setting `future`; the settings are exclude, python"),
+        ("scenelens.toml", "[future]\na = 1\nb = 2", "1: unknown setting `future`; the settings are canonical, exclude"),
         ("scenelens.toml", "[rules]\nunknown-kwarg = false", "2: the level of `unknown-kwarg` must be one of \"off\""),
         (
             "scenelens.toml",

@@ -28,8 +28,8 @@ NEW_LINE = Fault("New line", "", "", "        self.add_child(Node3D(position=Vec
 
 
 def faults(form: Form) -> list[Fault]:
-    misspelt_class = Fault("Misspelt class", form.body_class, form.body_class[-1], "x")
-    return [UNDEFINED_NAME, misspelt_class, NEW_LINE, MISSPELT_KEYWORD]
+    misspelt_class = [Fault("Misspelt class", form.body_class, form.body_class[-1], "x")] if form.body_class else []
+    return [UNDEFINED_NAME, *misspelt_class, NEW_LINE, MISSPELT_KEYWORD]
 
 
 @dataclass(frozen=True)

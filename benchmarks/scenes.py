@@ -38,8 +38,8 @@ class Form:
 
     title: str
     folder: str
-    # The class that most of its lines call.
-    body_class: str
+    # The engine class that most of its lines call, if they call one.
+    body_class: str | None
     source: Callable[[int, random.Random], str]
     neighbours: dict[str, str]
 
@@ -97,7 +97,7 @@ def hand_written(nodes: int, chance: random.Random) -> str:
 
 
 EMITTED = Form("Emitter form", "emitted", "PhysicsBody3D", emitted, {})
-HAND_WRITTEN = Form("Hand-written form", "hand-written", "Crate", hand_written, {"prefabs.py": PREFABS})
+HAND_WRITTEN = Form("Hand-written form", "hand-written", None, hand_written, {"prefabs.py": PREFABS})
 FORMS = (EMITTED, HAND_WRITTEN)
 
 

@@ -27,8 +27,8 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 fn each_observed_mistake_is_reported_where_it_is() {
     let mut failures = Failures::default();
     for folder in entries(&repository().join("fixtures/mistakes/cases")) {
-        let name = folder.file_name().unwrap().to_str().unwrap();
-        if !name.starts_with("load-") && !name.starts_with("construct-") {
+        // Of the families that have no rules yet, only the good projects are here.
+        if !folder.join("bad").exists() {
             continue;
         }
         let case: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +12,9 @@ import pytest
 import simvx.core
 
 import engine
+import recorder
 import sandbox
+from product import REPOSITORY
 from recorder import RealNode
 
 VALUE_NAMES = {"__builtins__": {"float": float}} | {
@@ -181,3 +184,21 @@ def test_unconditional_nodes_are_found(comparison, report):
     comparison.share(report, "named", "the same, with the right name too")
     comparison.share(report, "found-anywhere", "the same, counting those under a conditional or engine-made node")
     report.require(share >= 0.95, "trees-found", lines)
+
+
+def test_each_claim_in_the_written_cases_holds(scenelens, tmp_path):
+    """The expected trees in fixtures/trees are ours, so the engine must vouch for them."""
+    comparison = Comparison()
+    pages = sorted((REPOSITORY / "fixtures" / "trees").glob("[a-z]*.md"))
+    sections = [section for page in pages for section in page.read_text(encoding="utf-8").split("\n## ")[1:]]
+    for number, section in enumerate(sections):
+        title, folder = section.splitlines()[0], tmp_path / f"case{number}"
+        folder.mkdir()
+        for name, text in re.findall(r"^```python ?(.*?)\n(.*?)^```", section, re.DOTALL | re.MULTILINE):
+            (folder / (name or "scene.py")).write_text(text, encoding="utf-8")
+        outcome = sandbox.isolated(recorder.build, folder, "scene.py", "Main")
+        assert not outcome.error, title
+        ours = scenelens.json("tree", folder / "scene.py", "--class", "Main")
+        list(compare_claims(comparison, title, ours, outcome.value))
+    assert comparison.totals["certain"] > 50
+    assert not comparison.wrong

@@ -29,8 +29,12 @@ struct Expectation {
 
 /// Each case, with the name of its file.
 pub fn all() -> Vec<(String, Case)> {
+    in_folder("fixtures/rules")
+}
+
+pub fn in_folder(folder: &str) -> Vec<(String, Case)> {
     let mut cases = Vec::new();
-    for path in entries(&repository().join("fixtures/rules")).iter().filter(|path| !path.ends_with("README.md")) {
+    for path in entries(&repository().join(folder)).iter().filter(|path| !path.ends_with("README.md")) {
         let name = path.file_name().unwrap().to_str().unwrap();
         let text = format!("\n{}", fs::read_to_string(path).unwrap().replace("\r\n", "\n"));
         cases.extend(text.split("\n## ").skip(1).map(|section| (name.to_owned(), Case::parse(section))));

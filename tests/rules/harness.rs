@@ -131,7 +131,7 @@ impl Checker {
     /// The diagnostics after the edits, if those keep the file parsing, with its comments and its line ends.
     fn try_edits(&self, path: &str, before: &Document, edits: &[Edit]) -> Result<Vec<Diagnostic>, String> {
         let text = apply_edits(&before.text(), edits);
-        let after = Document::new(&text);
+        let after = before.with_text(&text);
         if let (None, Some(error)) = (before.first_error(), after.first_error()) {
             return Err(format!("the file does not parse: {}\n{text}", error.message));
         }

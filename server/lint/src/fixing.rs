@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use files::{FileId, Snapshot};
 use model::{Cache, Session};
-use syntax::{Document, Edit, Span, apply_edits};
+use syntax::{Edit, Span, apply_edits};
 
 use crate::check_with_cap;
 use crate::diagnostic::{Diagnostic, Safety};
@@ -30,7 +30,7 @@ pub fn fix_all(cache: &Cache, files: &Snapshot, file: FileId, allowed: Safety) -
         if fixed == 0 {
             break;
         }
-        let next = Document::new(&apply_edits(&document.text(), &edits));
+        let next = document.with_text(&apply_edits(&document.text(), &edits));
         if next.first_error().is_some() && document.first_error().is_none() {
             break;
         }

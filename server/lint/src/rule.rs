@@ -39,7 +39,7 @@ impl Rule {
                 if names_files || example.bad.iter().all(|(known, _)| known != path) {
                     let _ = write!(page, "\n`{path}`:\n");
                 }
-                let language = if path.ends_with(".toml") { "toml" } else { "python" };
+                let language = ["toml", "json"].into_iter().find(|name| path.ends_with(name)).unwrap_or("python");
                 let _ = write!(page, "\n```{language}\n{}\n```\n", text.trim());
             }
         }

@@ -11,11 +11,8 @@ const PREFIX: &str = "scenelens:";
 pub fn suppression(document: &Document, diagnostic: &Diagnostic) -> Option<Edit> {
     let row = document.statement_at(diagnostic.span.start)?;
     let statements = document.statements();
-    for comment in document.comments(row) {
-        if let Some(Directive::Codes { list, end }) = directive(&document.slice(comment)) {
-            let separator = if list.is_empty() || list.ends_with(',') { "" } else { ", " };
-            return Some(insert(comment.start + end as u32, format!("{separator}{}", diagnostic.code)));
-        }
+    if let Some(edit) = extend_directive(document, &document.comments(row), diagnostic.code) {
+        return Some(edit);
     }
     // The line may go on with other statements, and end inside a string or with a backslash.
     let line = line_at(document, statements[row as usize].span.end);
@@ -28,7 +25,22 @@ pub fn suppression(document: &Document, diagnostic: &Diagnostic) -> Option<Edit>
         return None;
     }
     let span = Span::new(last.span.end + tail.trim_end().len() as u32, line.end);
-    Some(Edit { span, text: format!("  # {PREFIX} ignore[{}]", diagnostic.code) })
+    Some(new_directive(span, diagnostic.code))
+}
+
+/// Adds the code to the first of these comments that lists codes.
+pub(crate) fn extend_directive(document: &Document, comments: &[Span], code: &str) -> Option<Edit> {
+    comments.iter().find_map(|&comment| {
+        let text = document.slice(comment);
+        let Directive::Codes { list, end } = directive(&text)? else { return None };
+        let separator = if list.is_empty() || list.ends_with(',') { "" } else { ", " };
+        Some(insert(comment.start + end as u32, format!("{separator}{code}")))
+    })
+}
+
+/// `blanks` are those at the end of a line.
+pub(crate) fn new_directive(blanks: Span, code: &str) -> Edit {
+    Edit { span: blanks, text: format!("  # {PREFIX} ignore[{code}]") }
 }
 
 pub(crate) fn may_suppress_anything(document: &Document) -> bool {
@@ -36,7 +48,11 @@ pub(crate) fn may_suppress_anything(document: &Document) -> bool {
 }
 
 pub(crate) fn is_suppressed(document: &Document, row: u32, code: &str) -> bool {
-    document.comments(row).into_iter().any(|comment| match directive(&document.slice(comment)) {
+    silences(document, &document.comments(row), code)
+}
+
+pub(crate) fn silences(document: &Document, comments: &[Span], code: &str) -> bool {
+    comments.iter().any(|&comment| match directive(&document.slice(comment)) {
         Some(Directive::All) => true,
         Some(Directive::Codes { list, .. }) => list.split(',').any(|listed| listed.trim() == code),
         None => false,

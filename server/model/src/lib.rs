@@ -4,6 +4,7 @@
 //! the [`Cache`] has seen before.
 
 mod analysis;
+mod basis;
 mod class;
 mod engine;
 mod eval;
@@ -18,6 +19,7 @@ pub mod uses;
 mod value;
 
 pub use analysis::Analysis;
+pub use basis::Basis;
 pub use class::{
     Body, Class, Coercion, Enumeration, Function, FunctionKind, Hook, Keywords, Member, Parameter, Property,
     PropertyKind, Rejection, Role,

@@ -135,6 +135,10 @@ impl Dependencies {
         document
     }
 
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.modules.iter().map(|(file, _)| *file).chain(self.documents.iter().map(|(file, _)| *file))
+    }
+
     pub fn are_current(&self, session: &Session) -> bool {
         let is_same_document = |(file, known): &(FileId, Option<Arc<Document>>)| {
             session.files().document(*file).ok().as_ref().map(Arc::as_ptr) == known.as_ref().map(Arc::as_ptr)

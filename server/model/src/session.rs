@@ -23,6 +23,7 @@ pub struct Cache {
     memos: Mutex<FxHashMap<FileId, FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
     pub(crate) loaded_scenes: Mutex<FxHashMap<FileId, Arc<LoadedScenes>>>,
     pub(crate) index: Index,
+    shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Cache {
@@ -68,6 +69,12 @@ impl<'a> Session<'a> {
         let memo =
             memos.entry(file).or_default().entry(TypeId::of::<T>()).or_insert_with(|| Arc::<Mutex<T>>::default());
         memo.clone().downcast().unwrap_or_default()
+    }
+
+    /// A feature's own store for all files, kept as long as the cache. Its user must check what it holds for freshness.
+    pub fn shared<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut shared = self.cache.shared.lock();
+        shared.entry(TypeId::of::<T>()).or_insert_with(|| Arc::<T>::default()).clone().downcast().unwrap_or_default()
     }
 
     pub(crate) fn is_reading_engine(&self) -> bool {

@@ -15,6 +15,7 @@ use crate::{Span, Statement};
 pub struct Document {
     rope: Rope,
     table: Arc<Table>,
+    is_python: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,7 +32,17 @@ impl Document {
     pub fn new(text: &str) -> Document {
         let rope = Rope::from_str(text);
         let table = Arc::new(Table::new(text, &rope));
-        Document { rope, table }
+        Document { rope, table, is_python: true }
+    }
+
+    /// Text in another language. It has positions and takes edits, but never has a statement.
+    pub fn plain(text: &str) -> Document {
+        Document { rope: Rope::from_str(text), table: Arc::default(), is_python: false }
+    }
+
+    /// Another text in the same language.
+    pub fn with_text(&self, text: &str) -> Document {
+        if self.is_python { Document::new(text) } else { Document::plain(text) }
     }
 
     /// Rows whose text is unchanged keep their `kind`. The span is clamped to the text and to whole characters.
@@ -44,6 +55,9 @@ impl Document {
         }
         self.rope.remove(start..end);
         self.rope.insert(start, text);
+        if !self.is_python {
+            return;
+        }
         let removed = Span::of(before.char_to_byte(start)..before.char_to_byte(end));
         let change = Change { before: &before, after: &self.rope, removed, inserted: text.len() as u32 };
         Arc::make_mut(&mut self.table).apply(&change);

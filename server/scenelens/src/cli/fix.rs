@@ -9,7 +9,6 @@ use std::time::Duration;
 use files::{FileId, Snapshot, Store};
 use lint::Fixed;
 use similar::TextDiff;
-use syntax::Document;
 
 use super::check::Checker;
 use super::finding::Finding;
@@ -39,7 +38,7 @@ impl<'a> Fixes<'a> {
                 .filter(|target| settings_problems(&disk.project(target.file)).is_empty());
             let round = checker.each(targets, |target| {
                 let fixed = lint::fix_all(cache, &files, target.file, allowed)?;
-                Some((Arc::new(Document::new(&fixed.text)), fixed))
+                Some((Arc::new(files.document(target.file).ok()?.with_text(&fixed.text)), fixed))
             });
             if round.iter().all(|(_, fixed)| fixed.is_none()) {
                 break;

@@ -49,7 +49,9 @@ pub fn fix_all(cache: &Cache, files: &Snapshot, file: FileId, allowed: Safety) -
 fn compatible_edits(diagnostics: &[Diagnostic], allowed: Safety) -> (Vec<Edit>, usize) {
     let mut chosen: BTreeMap<Span, &Edit> = BTreeMap::new();
     let mut fixed = 0;
-    for fix in diagnostics.iter().filter_map(|diagnostic| diagnostic.fixes.iter().find(|fix| fix.safety <= allowed)) {
+    // A hint is advice, whose fix is applied only when it is asked for by name.
+    let wanted = diagnostics.iter().filter(|diagnostic| diagnostic.severity != crate::Severity::Hint);
+    for fix in wanted.filter_map(|diagnostic| diagnostic.fixes.iter().find(|fix| fix.safety <= allowed)) {
         let fits = |edit: &Edit| {
             let nearest = chosen.range(..=Span::new(edit.span.end, u32::MAX)).next_back();
             chosen.get(&edit.span) == Some(&edit) || nearest.is_none_or(|(span, _)| span.end < edit.span.start)

@@ -10,6 +10,7 @@ mod dead_hook;
 mod deferred_import;
 mod dropped_kwargs;
 mod duplicate_kwarg;
+mod endless_recursion;
 mod explicit_base_init;
 mod handler_not_callable;
 mod hook_decorator;
@@ -21,6 +22,7 @@ mod missing_import;
 mod neighbour_import;
 mod no_primary_class;
 mod range_clamped;
+mod read_only_attribute;
 mod relative_import;
 mod retired_hook;
 mod save;
@@ -59,6 +61,7 @@ static RULES: &[&Rule] = &[
     &deferred_import::RULE,
     &dropped_kwargs::RULE,
     &duplicate_kwarg::RULE,
+    &endless_recursion::RULE,
     &explicit_base_init::RULE,
     &handler_not_callable::RULE,
     &hook_decorator::RULE,
@@ -70,6 +73,7 @@ static RULES: &[&Rule] = &[
     &neighbour_import::RULE,
     &no_primary_class::RULE,
     &range_clamped::RULE,
+    &read_only_attribute::RULE,
     &relative_import::RULE,
     &retired_hook::RULE,
     &shadowed_property::RULE,

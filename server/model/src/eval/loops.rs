@@ -5,10 +5,11 @@ use syntax::ast::{Comprehension, ComprehensionKind, Expr, ExprKind, Name, Statem
 
 use super::state::{Context, Flow, Mode, Scope, Since};
 use super::{Machine, Observation};
-use crate::value::{DictEntry, Unknown, Value};
+use crate::value::{DictEntry, MAX_ITEMS, Unknown, Value};
 
 /// Turns for which a loop that only computes data is still unrolled.
 const MAX_DATA_TURNS: usize = 64;
+const MAX_CHECKED_TURNS: usize = 6;
 /// The same for a comprehension, whose turns are cheaper.
 const MAX_DATA_ITEMS: usize = 1024;
 
@@ -120,10 +121,16 @@ impl Machine<'_> {
     ) -> Option<Vec<Value>> {
         let contents = self.contents(iterable);
         let count = contents.length().unwrap_or(0);
+        // Counting loops that only compute data, such as the pixels of a texture, are no place to look for faults.
+        let is_counting = matches!(contents, Value::Range(_)) || self.unit != 0;
+        let data_limit = if self.run.checks && is_counting { MAX_CHECKED_TURNS } else { data_limit };
         if count > 0 && !self.may_unroll() || count > data_limit && (self.context.survey || !may_build(self)) {
             return None;
         }
-        self.spend(count);
+        if count > MAX_ITEMS && !self.run.checks {
+            self.observe(Observation::Limit("a loop has more than 100,000 turns, so it was not unrolled"));
+        }
+        self.spend(count.min(MAX_ITEMS));
         contents.iterate()
     }
 

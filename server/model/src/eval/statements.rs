@@ -1,6 +1,5 @@
 //! Blocks and statements.
 
-use files::Cancelled;
 use syntax::ast::{Broken, Expr, ExprKind, Name, StatementKind, WithItem};
 use syntax::{Span, Statement};
 
@@ -42,8 +41,8 @@ impl Machine<'_> {
         let outer = self.run.journal.begin_step(self.unit, row, self.frame, self.context);
         if self.run.journal.is_replaying() {
             self.run.observations.remove(&self.run.journal.step);
-        } else if self.run.journal.step.is_multiple_of(1024) && self.session.files().is_cancelled() {
-            std::panic::resume_unwind(Box::new(Cancelled));
+        } else if self.run.journal.step.is_multiple_of(1024) {
+            crate::loader::stop_if_cancelled(self.session.files());
         }
         self.row = row;
         let (flow, next) = self.statement(rows, row);

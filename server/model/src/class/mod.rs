@@ -37,6 +37,8 @@ pub struct Class {
     pub role: Role,
     /// A base, decorator or metaclass could not be read, so what seems to be missing may be there.
     pub is_opaque: bool,
+    /// One of the engine's frozen dataclasses, whose `__init__` takes its fields.
+    pub is_dataclass: bool,
     /// It refuses to be instantiated while it has abstract methods.
     pub(crate) is_abstract_base: bool,
     pub enumeration: Option<Arc<Enumeration>>,
@@ -89,6 +91,7 @@ pub(crate) struct Definition {
     pub bases: Vec<Arc<Class>>,
     pub members: Vec<Member>,
     pub is_opaque: bool,
+    pub is_dataclass: bool,
     pub is_abstract_base: bool,
     /// It has the properties of all its bases, although it declares none.
     pub merges_properties: bool,
@@ -110,6 +113,7 @@ impl Class {
             mut bases,
             members,
             is_opaque,
+            is_dataclass,
             is_abstract_base,
             merges_properties,
             enumeration,
@@ -144,6 +148,7 @@ impl Class {
             members,
             role,
             is_opaque,
+            is_dataclass,
             enumeration,
             ancestors,
             index,
@@ -203,6 +208,11 @@ impl Class {
     pub fn property(&self, name: &str) -> Option<&Arc<Property>> {
         let table = self.property_table()?;
         table.index.get(name).map(|at| &table.ordered[*at as usize].1)
+    }
+
+    /// The property's place in [`Class::properties`].
+    pub fn property_index(&self, name: &str) -> Option<usize> {
+        self.property_table()?.index.get(name).map(|at| *at as usize)
     }
 
     /// Keywords that set several properties at once, such as a control's `size`.

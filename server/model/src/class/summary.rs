@@ -144,6 +144,11 @@ impl Class {
         self.touched().builds_children
     }
 
+    /// Whether one of the engine's constructors or start-up hooks may set the property.
+    pub fn touches(self: &Arc<Self>, property: &str) -> bool {
+        self.touched().properties.contains(property)
+    }
+
     pub(crate) fn touched(self: &Arc<Self>) -> &Touched {
         self.touched.get_or_init(|| {
             let mut effects = Effects::default();

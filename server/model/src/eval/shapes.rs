@@ -8,31 +8,17 @@ use crate::class::Class;
 use crate::fault::FaultKind;
 use crate::value::{Value, Vector};
 
-/// The primitive shapes, with their number of dimensions.
-const SHAPES: [(&str, u8); 8] = [
-    ("SphereShape3D", 3),
-    ("BoxShape3D", 3),
-    ("CapsuleShape3D", 3),
-    ("CylinderShape3D", 3),
-    ("CircleShape2D", 2),
-    ("RectangleShape2D", 2),
-    ("CapsuleShape2D", 2),
-    ("SegmentShape2D", 2),
-];
-
 /// What an argument should have been, and the exception that it raises.
 type Refusal = (&'static str, &'static str);
 
 impl Machine<'_> {
     pub(super) fn record(&mut self, class: &Arc<Class>, mut arguments: Arguments) -> Value {
-        let init = class.initialisers().first().and_then(|(_, function)| function.as_ref());
-        let Some(parameters) = init.filter(|_| !class.is_opaque).and_then(|init| init.parameters.get(1..)) else {
+        let Some(parameters) = class.parameters().filter(|_| !class.is_opaque || class.is_dataclass) else {
             arguments.list.iter().for_each(|argument| self.expose(&argument.value));
             return Value::RUNTIME;
         };
         let bound = self.bind_arguments(parameters, &mut arguments, Some(class));
-        let dimension = SHAPES.iter().find(|(name, _)| class.name == *name).map(|(_, dimension)| *dimension);
-        if let Some(dimension) = dimension {
+        if let Some(dimension) = class.shape_dimension() {
             let values: Vec<Value> = bound.values.iter().map(|argument| self.frozen(&argument.value)).collect();
             for ((parameter, argument), value) in parameters.iter().zip(&bound.values).zip(&values) {
                 if let Some((written, (expected, raises))) =
@@ -53,13 +39,8 @@ impl Machine<'_> {
         let given = named.filter(|argument| argument.written.is_some()).chain(bound.extra_keywords);
         let entries =
             given.map(|argument| Argument { value: self.exported(&argument.value), ..argument }.into_entry()).collect();
-        match Value::dict(
-            entries,
-            arguments.open_keywords || arguments.open_positional || !bound.extra_positional.is_empty(),
-        ) {
-            Value::Dict(arguments) => Value::Record(class.clone(), arguments),
-            too_large => too_large,
-        }
+        let is_open = arguments.open_keywords || arguments.open_positional || !bound.extra_positional.is_empty();
+        Value::record(class, entries, is_open)
     }
 }
 

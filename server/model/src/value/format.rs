@@ -11,14 +11,14 @@ impl Display for Value {
             Value::None => out.write_str("None"),
             Value::Bool(flag) => out.write_str(if *flag { "True" } else { "False" }),
             Value::Int(number) => write!(out, "{number}"),
-            Value::Float(number) => out.write_str(&float(*number)),
-            Value::Str(text) => quote(out, text),
+            Value::Float(number) => out.write_str(&Value::float_repr(*number)),
+            Value::Str(text) => Value::write_quoted(out, text, is_plainly_printable),
             Value::Path(path) => write!(out, "Path({})", Value::Str(path.to_string_lossy().into())),
             Value::Range(range) => write!(out, "range({}, {}, {})", range.start, range.stop, range.step),
             Value::Vector(vector) => {
-                write!(out, "Vec{}({})", vector.dimension, joined(vector.iter().map(|c| float(*c))))
+                write!(out, "Vec{}({})", vector.dimension, joined(vector.iter().map(|c| Value::float_repr(*c))))
             }
-            Value::Quat(quat) => write!(out, "Quat({})", joined(quat.iter().map(|component| float(*component)))),
+            Value::Quat(quat) => write!(out, "Quat({})", joined(quat.iter().map(|c| Value::float_repr(*c)))),
             Value::Enum(enumeration, index) => {
                 write!(out, "{}.{}", enumeration.name, enumeration.members[*index as usize].0)
             }
@@ -80,33 +80,58 @@ fn joined(items: impl Iterator<Item = impl Display>) -> String {
     items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-fn quote(out: &mut Formatter<'_>, text: &str) -> fmt::Result {
-    let quote = if text.matches('"').count() > text.matches('\'').count() { '\'' } else { '"' };
-    out.write_char(quote)?;
-    for letter in text.chars() {
-        match letter {
-            '\n' => out.write_str("\\n")?,
-            '\r' => out.write_str("\\r")?,
-            '\t' => out.write_str("\\t")?,
-            '\u{2028}' | '\u{2029}' => write!(out, "\\u{:04x}", letter as u32)?,
-            _ if letter == '\\' || letter == quote => write!(out, "\\{letter}")?,
-            _ if letter.is_control() => write!(out, "\\x{:02x}", letter as u32)?,
-            _ => out.write_char(letter)?,
-        }
-    }
-    out.write_char(quote)
+fn is_plainly_printable(letter: char) -> bool {
+    !letter.is_control() && !matches!(letter, '\u{2028}' | '\u{2029}')
 }
 
-/// The shortest digits that read back as the same number, in Python's notation.
-fn float(number: impl fmt::LowerExp + Display) -> String {
-    let scientific = format!("{number:e}");
-    let Some((digits, exponent)) = scientific.split_once('e') else { return scientific.to_lowercase() };
-    match exponent.parse::<i32>().unwrap_or(0) {
-        -4..16 => {
-            let plain = number.to_string();
-            if plain.contains('.') { plain } else { plain + ".0" }
+impl Value {
+    /// A string literal, in double quotes unless they need more escapes than single ones.
+    pub fn write_quoted(out: &mut impl Write, text: &str, is_printable: fn(char) -> bool) -> fmt::Result {
+        let quote = if text.matches('"').count() > text.matches('\'').count() { '\'' } else { '"' };
+        out.write_char(quote)?;
+        for letter in text.chars() {
+            match (letter, letter as u32) {
+                ('\n', _) => out.write_str("\\n")?,
+                ('\r', _) => out.write_str("\\r")?,
+                ('\t', _) => out.write_str("\\t")?,
+                _ if letter == '\\' || letter == quote => write!(out, "\\{letter}")?,
+                _ if matches!(letter, ' '..='~') || is_printable(letter) => out.write_char(letter)?,
+                (_, code @ ..0x100) => write!(out, "\\x{code:02x}")?,
+                (_, code @ ..0x1_0000) => write!(out, "\\u{code:04x}")?,
+                (_, code) => write!(out, "\\U{code:08x}")?,
+            }
         }
-        exponent => format!("{digits}e{exponent:+03}"),
+        out.write_char(quote)
+    }
+
+    /// The shortest digits that read back as the same `f32` or `f64`, in Python's notation.
+    pub fn float_repr<F: Copy + PartialEq + fmt::LowerExp + std::str::FromStr>(number: F) -> String {
+        let mut scientific = format!("{number:e}");
+        let Some(end) = scientific.find('e') else { return scientific.to_lowercase() };
+        // Halfway between two such spellings, Rust takes the upper and Python the even one.
+        if end > 6 && scientific.as_bytes()[end - 1] % 2 == 1 {
+            let places = end - scientific.find('.').map_or(end, |point| point + 1);
+            let even = format!("{number:.places$e}");
+            if even.parse().is_ok_and(|read: F| read == number) {
+                scientific = even;
+            }
+        }
+        let (mantissa, exponent) = scientific.split_once('e').unwrap_or_default();
+        let exponent: i32 = exponent.parse().unwrap_or(0);
+        if !(-4..16).contains(&exponent) {
+            return format!("{mantissa}e{exponent:+03}");
+        }
+        let mut plain = String::with_capacity(24);
+        plain.extend(mantissa.starts_with('-').then_some('-'));
+        let mut digits = mantissa.chars().filter(char::is_ascii_digit);
+        if exponent < 0 {
+            plain += &"0.000"[..(1 - exponent) as usize];
+        } else {
+            plain.extend((0..=exponent).map(|_| digits.next().unwrap_or('0')));
+            plain.extend(['.', digits.next().unwrap_or('0')]);
+        }
+        plain.extend(digits);
+        plain
     }
 }
 

@@ -2,12 +2,13 @@
 
 pub(crate) mod format;
 pub(crate) mod operators;
+mod record;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use files::FileId;
-use syntax::ast::Name;
+use syntax::ast::{Expr, ExprKind, Name, UnaryOperator};
 
 use crate::class::{Class, Enumeration, Function, Property};
 use crate::source::Written;
@@ -36,6 +37,7 @@ pub enum Value {
     Set(Arc<Items>),
     Dict(Arc<Dict>),
     /// An engine object that is not a node, such as a shape, with the arguments that built it.
+    /// Two are the same object exactly when they share that `Dict`.
     Record(Arc<Class>, Arc<Dict>),
     /// A list, set or dict that the running code may still change.
     Container(ObjectId),
@@ -260,6 +262,34 @@ impl Value {
         })
     }
 
+    /// The value of a literal: a constant, a signed number, or a tuple or list of literals.
+    pub fn of_literal(expr: &Expr) -> Option<Value> {
+        let all = |items: &[Expr]| items.iter().map(Value::of_literal).collect::<Option<Vec<_>>>();
+        Some(match &expr.kind {
+            ExprKind::None => Value::None,
+            ExprKind::Bool(flag) => Value::Bool(*flag),
+            ExprKind::Int(number) => Value::Int(*number),
+            ExprKind::Float(number) => Value::Float(*number),
+            ExprKind::Str(text) => Value::Str(text.clone()),
+            ExprKind::Tuple(items) => Value::tuple(all(items)?),
+            ExprKind::List(items) => Value::list(all(items)?),
+            ExprKind::Unary(sign @ (UnaryOperator::Plus | UnaryOperator::Minus), operand) => {
+                let is_minus = *sign == UnaryOperator::Minus;
+                match operand.kind {
+                    ExprKind::Int(number) => Value::Int(if is_minus { number.checked_neg()? } else { number }),
+                    ExprKind::Float(number) => Value::Float(if is_minus { -number } else { number }),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    /// Python's `==`, if it can be told.
+    pub fn equals(&self, other: &Value) -> Option<bool> {
+        operators::equals(self, other)
+    }
+
     pub(crate) fn length(&self) -> Option<usize> {
         match self.plain() {
             Value::Tuple(items) | Value::List(items) => Some(items.len()),
@@ -307,7 +337,7 @@ impl Value {
                 Arc::ptr_eq(a, b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
             }
             (Dict(a), Dict(b)) => a.same(b),
-            (Record(a, x), Record(b, y)) => Arc::ptr_eq(a, b) && x.same(y),
+            (Record(_, a), Record(_, b)) => Arc::ptr_eq(a, b),
             (Container(a), Container(b)) | (Object(a), Object(b)) | (Optional(a), Optional(b)) => a == b,
             (Class(a), Class(b)) => Arc::ptr_eq(a, b),
             (Function(a), Function(b)) => Arc::ptr_eq(a, b),
@@ -379,7 +409,7 @@ impl Vector {
     }
 
     /// What `Vec2(...)` or `Vec3(...)` makes of these positional arguments.
-    pub(crate) fn from_arguments(dimension: u8, arguments: &[Value]) -> Option<Vector> {
+    pub fn from_arguments(dimension: u8, arguments: &[Value]) -> Option<Vector> {
         let numbers = match arguments {
             [Value::Vector(vector)] => return Some(Vector::new(dimension, vector.iter().map(|c| f64::from(*c)))),
             [Value::Tuple(items) | Value::List(items)] if items.len() + dimension as usize > 3 => {

@@ -181,7 +181,7 @@ def run_trial(function, trial: Trial, names: dict) -> tuple[str, str]:
     try:
         # A wrong rotation is stored as given, and raises only here.
         if isinstance(built, simvx.core.Node3D):
-            _ = built.world_rotation
+            _ = simvx.core.Node3D().add_child(built).world_rotation
     except Exception as error:
         return "raises when used", sandbox.describe(error)
     return "accepts", ""

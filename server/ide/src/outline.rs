@@ -92,7 +92,7 @@ impl Tree<'_> {
 const UNKNOWN: &str = "(unknown)";
 
 /// Editors reject a blank name, and show one line.
-fn label(name: &str) -> String {
+pub(crate) fn label(name: &str) -> String {
     let is_blank = name.chars().all(|letter| letter.is_whitespace() || letter == '\u{feff}');
     if is_blank || name.contains(char::is_control) { format!("{name:?}") } else { name.into() }
 }

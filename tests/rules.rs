@@ -4,6 +4,7 @@ pub mod cases;
 mod framework;
 pub mod harness;
 mod pages;
+mod saving;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -62,13 +63,13 @@ fn each_rule_reports_its_bad_example_and_none_the_good_one() {
         let project = TempProject::new(&[]);
         rule.example.bad.iter().for_each(|(path, text)| project.write(path, text.trim_start()));
         let checker = Checker::new(project.root());
-        let found = checker.findings();
+        let found = checker.findings_about(|code| code == rule.code);
         let is_exact = !found.is_empty() && found.iter().all(|finding| finding.diagnostic.code == rule.code);
         failures.add(rule.code, (!is_exact).then(|| format!("the bad example gives {found:#?}")));
         failures.add(rule.code, checker.try_fixes(&found));
 
         rule.example.good.iter().for_each(|(path, text)| project.write(path, text.trim_start()));
-        let found = Checker::new(project.root()).findings();
+        let found = Checker::new(project.root()).findings_about(|code| code == rule.code);
         failures.add(rule.code, found.iter().map(|finding| format!("the good example gives {finding:?}")));
     }
     failures.assert_none();

@@ -4,7 +4,7 @@ use std::fs;
 
 use lint::Safety;
 
-use super::harness::{Checker, Finding, Spelling};
+use super::harness::{Checker, Finding, SAVE_RULES, Spelling};
 use super::{entries, repository};
 use crate::support::TempProject;
 
@@ -13,6 +13,7 @@ const MARKER: &str = "# expect: ";
 #[derive(Default)]
 pub struct Case {
     pub title: String,
+    is_about_saving: bool,
     files: Vec<(String, String)>,
     expectations: Vec<Expectation>,
     fixed: Vec<(String, Safety, String)>,
@@ -37,7 +38,9 @@ pub fn in_folder(folder: &str) -> Vec<(String, Case)> {
     for path in entries(&repository().join(folder)).iter().filter(|path| !path.ends_with("README.md")) {
         let name = path.file_name().unwrap().to_str().unwrap();
         let text = format!("\n{}", fs::read_to_string(path).unwrap().replace("\r\n", "\n"));
-        cases.extend(text.split("\n## ").skip(1).map(|section| (name.to_owned(), Case::parse(section))));
+        cases.extend(text.split("\n## ").skip(1).map(|section| {
+            (name.to_owned(), Case { is_about_saving: name.starts_with("save-"), ..Case::parse(section) })
+        }));
     }
     cases
 }
@@ -88,7 +91,11 @@ impl Case {
     pub fn run(&self, spelling: Spelling) -> Vec<String> {
         let project = self.project(spelling);
         let checker = Checker::new(project.root());
-        let found = checker.findings();
+        let is_wanted = |code: &str| {
+            self.codes().any(|expected| expected == code) || self.is_about_saving && code != "rewritten-on-save"
+        };
+        let mut found = checker.findings_about(is_wanted);
+        found.retain(|finding| !SAVE_RULES.contains(&finding.diagnostic.code) || is_wanted(finding.diagnostic.code));
         let mut unexpected: Vec<&Finding> = found.iter().collect();
         let mut faults = Vec::new();
         for expected in &self.expectations {

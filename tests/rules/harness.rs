@@ -5,9 +5,27 @@ use std::path::Path;
 use std::sync::Arc;
 
 use files::{FileId, Options, Snapshot, Store};
-use lint::{Diagnostic, Safety};
+use lint::{Diagnostic, Safety, Severity};
 use model::{Cache, Session};
 use syntax::{Document, Edit, Encoding, apply_edits};
+
+/// The rules about the editor's save, which have something to say about most hand-written scenes.
+pub const SAVE_RULES: [&str; 14] = [
+    "absolute-path-baked",
+    "alias-rewritten",
+    "constant-inlined",
+    "edit-lost",
+    "engine-computed-value",
+    "instance-child-duplicated",
+    "later-assignment-wins",
+    "no-source-form",
+    "own-value-copied",
+    "procedural-child-duplicated",
+    "ready-child-duplicated",
+    "ready-value-baked",
+    "rename-collision",
+    "rewritten-on-save",
+];
 
 /// Ways to write the same file.
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +82,13 @@ impl Checker {
         Checker { files, snapshot, cache: Cache::default() }
     }
 
+    /// Without the save rules' hints.
     pub fn findings(&self) -> Vec<Finding> {
+        self.findings_about(|_| false)
+    }
+
+    /// With the hints of only those save rules that are wanted.
+    pub fn findings_about(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (path, file) in &self.files {
             let document = self.snapshot.document(*file).unwrap_or_else(|_| Arc::new(Document::new("")));
@@ -77,6 +101,9 @@ impl Checker {
                 },
             ));
         }
+        findings.retain(|Finding { diagnostic: Diagnostic { code, severity, .. }, .. }| {
+            *severity != Severity::Hint || !SAVE_RULES.contains(code) || is_wanted(code)
+        });
         findings
     }
 
@@ -119,7 +146,8 @@ impl Checker {
             for allowed in [Safety::Safe, Safety::Unsafe] {
                 let whole = Edit { span: syntax::Span::new(0, document.len()), text: self.fixed(path, allowed) };
                 let outcome = self.try_edits(path, &document, &[whole]).and_then(|after| {
-                    let left = after.iter().find(|left| left.fixes.iter().any(|fix| fix.safety <= allowed));
+                    let mut left = after.iter().filter(|left| left.severity != Severity::Hint);
+                    let left = left.find(|left| left.fixes.iter().any(|fix| fix.safety <= allowed));
                     left.map_or(Ok(()), |left| Err(format!("a fix is left: {left:?}")))
                 });
                 faults.extend(outcome.err().map(|fault| format!("{path}: after all {allowed:?} fixes, {fault}")));

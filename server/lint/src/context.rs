@@ -1,5 +1,6 @@
 //! What a rule may read about the file that it checks.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use files::FileId;
@@ -9,6 +10,7 @@ use syntax::{Document, Edit, Span};
 
 use crate::edits::imports::import_name;
 use crate::methods::{self, Method};
+use crate::rules::save::Saved;
 
 /// Rules run on every keystroke, so none may walk every expression or take the whole text.
 pub(crate) struct Context<'a> {
@@ -21,6 +23,8 @@ pub(crate) struct Context<'a> {
     /// The file's own node classes, nested ones too.
     pub node_classes: Vec<&'a Arc<Class>>,
     pub methods: Vec<Method<'a>>,
+    /// What the editor's save would do, once a rule has asked.
+    pub save: OnceCell<Option<Saved>>,
 }
 
 impl<'a> Context<'a> {
@@ -30,7 +34,16 @@ impl<'a> Context<'a> {
         let mut node_classes = analysis.classes();
         node_classes.retain(|class| class.is_node());
         let document = analysis.document();
-        let mut context = Context { session, file, document, analysis, faults, node_classes, methods: Vec::new() };
+        let mut context = Context {
+            session,
+            file,
+            document,
+            analysis,
+            faults,
+            node_classes,
+            methods: Vec::new(),
+            save: OnceCell::new(),
+        };
         context.methods = methods::collect(&context);
         context
     }

@@ -1,5 +1,6 @@
 //! Collects what one rule finds in one file, less what is silenced or past the cap.
 
+use files::Settings;
 use syntax::{Document, Span};
 
 use crate::diagnostic::{Diagnostic, Fix, Severity};
@@ -22,6 +23,10 @@ impl Finding {
     /// Underlines another part of the same statement, one that takes work to find.
     pub fn at(self, span: Option<Span>) -> Finding {
         Finding { span, ..self }
+    }
+
+    pub fn followed_by(self, text: &str) -> Finding {
+        Finding { message: self.message + text, ..self }
     }
 
     /// Takes an `Option` or a list, best first.
@@ -47,6 +52,15 @@ pub(crate) struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(document: &'a Document, code: &'static str, severity: Severity, cap: usize) -> Findings<'a> {
         Findings { document, code, severity, cap, kept: Vec::new(), left_out: 0, last_row: None, has_directives: None }
+    }
+
+    /// Makes the findings from here on hints, unless the settings give the rule a level. Says whether it did.
+    pub fn soften(&mut self, settings: &Settings) -> bool {
+        let is_default = !settings.rules.contains_key(self.code);
+        if is_default {
+            self.severity = Severity::Hint;
+        }
+        is_default
     }
 
     /// `span` is absolute. `describe` runs only for a finding that is shown.

@@ -26,6 +26,7 @@ pub use crate::findings::MAX_FINDINGS;
 pub use crate::fixing::{Fixed, fix_all};
 pub use crate::rule::{Example, Rule};
 pub use crate::rules::rules;
+pub use crate::rules::save::{Saving, saving};
 use crate::rules::unreadable_file;
 pub use crate::suppression::suppression;
 

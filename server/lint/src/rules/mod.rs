@@ -25,7 +25,7 @@ mod range_clamped;
 mod read_only_attribute;
 mod relative_import;
 mod retired_hook;
-mod save;
+pub(crate) mod save;
 mod shadowed_property;
 mod shape_arguments;
 mod signal_called;

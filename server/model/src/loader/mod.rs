@@ -1,6 +1,7 @@
 //! The loader's rules: which files are launched and how, which class each launch picks, and which imports it reaches.
 
 mod cycle;
+mod editing;
 mod imports;
 pub(crate) mod index;
 mod launch;

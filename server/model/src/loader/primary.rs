@@ -228,7 +228,7 @@ fn constructor(document: &Document, row: u32) -> Option<&FunctionHeader> {
 }
 
 /// Both launches call the class with no arguments.
-fn required_parameter(document: &Document, class: u32) -> Option<Name> {
+pub(super) fn required_parameter(document: &Document, class: u32) -> Option<Name> {
     let (row, function) =
         document.children(Some(class)).filter_map(|row| Some((row, constructor(document, row)?))).last()?;
     let required = function.parameters.iter().skip(1).find(|parameter| {

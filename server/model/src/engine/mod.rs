@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use syntax::ast::Name;
 
 use crate::class::Class;
+use crate::uses::Usage;
 use crate::value::{ModuleName, Value};
 pub use describe::describe_engine;
 pub use read::catalogue_text;
@@ -32,6 +33,7 @@ pub struct Engine {
     version: String,
     modules: FxHashMap<Arc<str>, Line<ModuleRecord>>,
     classes: FxHashMap<Box<str>, Line<Option<Arc<Class>>>>,
+    usages: FxHashMap<Box<str>, Line<Usage>>,
     homes: OnceLock<FxHashMap<Name, Arc<str>>>,
 }
 
@@ -66,7 +68,7 @@ impl Engine {
     /// Each line is `["kind","name",record]`.
     fn parse(text: Cow<'static, str>) -> Engine {
         let (mut version, mut modules, mut classes) = (String::new(), FxHashMap::default(), FxHashMap::default());
-        let mut start = 0;
+        let (mut usages, mut start) = (FxHashMap::default(), 0);
         for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
             let line = text[start..end].trim_end();
             if let [_, kind, _, name, rest] = line.splitn(5, '"').collect::<Vec<_>>()[..] {
@@ -74,12 +76,13 @@ impl Engine {
                 match kind {
                     "module" => _ = modules.insert(name.into(), Line { record, parsed: OnceLock::new() }),
                     "class" => _ = classes.insert(name.into(), Line { record, parsed: OnceLock::new() }),
+                    "usage" => _ = usages.insert(name.into(), Line { record, parsed: OnceLock::new() }),
                     _ => version = name.to_owned(),
                 }
             }
             start = end + 1;
         }
-        Engine { text, version, modules, classes, homes: OnceLock::new() }
+        Engine { text, version, modules, classes, usages, homes: OnceLock::new() }
     }
 
     pub fn version(&self) -> &str {
@@ -153,6 +156,12 @@ impl Engine {
 
     pub(crate) fn node_class(&self) -> Option<Arc<Class>> {
         self.class(self.module(CORE)?.classes.get("Node")?)
+    }
+
+    /// Absent where there is nothing to say.
+    pub(crate) fn usage(&self, module: &str, class: &str) -> Option<&Usage> {
+        let line = self.usages.get(records::class_path(Some(module), class).as_str())?;
+        Some(line.parsed.get_or_init(|| serde_json::from_str(&self.text[line.record.clone()]).unwrap_or_default()))
     }
 
     fn module(&self, dotted: &str) -> Option<&ModuleRecord> {

@@ -15,6 +15,7 @@ use super::records::{
 use crate::class::summary::Effects;
 use crate::class::{Class, Function, FunctionKind};
 use crate::module::Module;
+use crate::uses::Usage;
 use crate::value::Value;
 use crate::{Cache, Session};
 
@@ -54,6 +55,13 @@ pub fn catalogue_text(engine: &InstalledEngine) -> Result<String, String> {
     let mut text = line("version", &engine.version, &());
     modules.iter().for_each(|(name, record)| text += &line("module", name, record));
     records.iter().for_each(|(path, record)| text += &line("class", path, record));
+    let foreign = Usage::foreign_emits(paths.iter().map(|path| files.file_id(path)), &session);
+    for (path, class) in classes.iter().filter(|(path, class)| Usage::is_kept(class, of_nodes.contains(*path))) {
+        let usage = Usage::read(class, &session).with_foreign_emits(class, &foreign);
+        if usage != Usage::default() {
+            text += &line("usage", path, &usage);
+        }
+    }
     Ok(text)
 }
 

@@ -1,1 +1,5 @@
 //! uses
+
+mod usage;
+
+pub(crate) use usage::Usage;

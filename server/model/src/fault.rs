@@ -57,6 +57,26 @@ pub enum FaultKind {
     MissingEngineModule { module: Arc<str> },
     /// On the name after the dot.
     MissingEnumMember { class: Arc<Class>, name: Name },
+    /// On the name after the dot. `owner` is `Input` or a namespace of controls, such as `Key`.
+    MissingMember { owner: Name, name: Name, members: Vec<Name> },
+    /// On the name before `.connect`, `.disconnect` or `.emit`. Other code may yet assign it.
+    UnknownSignal { class: Arc<Class>, name: Name },
+    /// On the path, or on the expression that gives `None`.
+    TooEarly(Early),
+    /// On the later `add_child` call. `earlier` is that same call when a loop repeats it.
+    AttachedTwice { class: Arc<Class>, earlier: Source, has_moved: bool },
+}
+
+/// What was asked of a node that is not attached yet.
+#[derive(Debug, Clone)]
+pub enum Early {
+    /// A path with `..`.
+    Above,
+    Absolute,
+    /// This member gave `None`, and the code went on to use it as an object.
+    Used(Name),
+    /// This member gave `None`, which an attribute then keeps for good.
+    Kept(Name),
 }
 
 impl FaultKind {
@@ -65,6 +85,10 @@ impl FaultKind {
         use FaultKind::*;
         match self {
             RejectedValue { rejection: Rejection::Clamped(_), .. } | EndlessRecursion => &[],
+            AttachedTwice { .. } | TooEarly(Early::Kept(_)) => &[],
+            TooEarly(Early::Above) => &["ValueError"],
+            TooEarly(Early::Absolute) => &["KeyError"],
+            MissingMember { .. } | UnknownSignal { .. } => &["AttributeError"],
             UndefinedName { .. } => &["NameError"],
             MissingEngineName { .. } | MissingEngineModule { .. } => {
                 &["ImportError", "ModuleNotFoundError", "AttributeError"]

@@ -25,7 +25,7 @@ pub use class::{
     PropertyKind, Rejection, Role,
 };
 pub use engine::{Engine, catalogue_text, describe_engine};
-pub use fault::{Fault, FaultKind};
+pub use fault::{Early, Fault, FaultKind};
 pub use loader::*;
 pub use module::Module;
 pub use scene::{NodeValue, Phase, Scene, SceneNode, Site, Stage};

@@ -15,6 +15,7 @@ use super::{Machine, TOP_FRAME, builtins};
 use crate::class::{Class, Function, FunctionKind, Property, Role};
 use crate::fault::FaultKind;
 use crate::source::{Source, Written};
+use crate::uses::seen::Seen;
 use crate::value::{Method, ObjectId, Unknown, Value};
 
 /// For each of the user's classes, how many statements assign each attribute something other than `None`.
@@ -44,7 +45,15 @@ impl Machine<'_> {
                     Value::RUNTIME
                 }
             },
-            Value::External(dotted) => builtins::external(&format!("{dotted}.{}", name.name)),
+            Value::External(dotted) => {
+                if dotted == "simvx.Input"
+                    && self.is_checking()
+                    && let Some(Value::Class(class)) = self.engine.export("simvx.core.input.state", "_Input")
+                {
+                    self.check_engine_member(&class, "Input", &name.name, name.span);
+                }
+                builtins::external(&format!("{dotted}.{}", name.name))
+            }
             Value::Container(_) | Value::Str(_) | Value::Tuple(_) | Value::List(_) | Value::Set(_) | Value::Dict(_) => {
                 native()
             }
@@ -74,8 +83,13 @@ impl Machine<'_> {
             Some((_, value)) => self.constant(&name.name, value),
             None if name.name == "__name__" => Value::Str(class.name.clone()),
             None => {
-                if class.is_engine() && class.enumeration.is_some() && !class.is_opaque && is_constant_name(&name.name)
-                {
+                // The catalogue leaves out an enum's methods, whose names are in lower case.
+                let is_meant_as_member = class.enumeration.as_ref().is_some_and(|enumeration| {
+                    name.name.starts_with(char::is_uppercase) || enumeration.member(&name.name.to_uppercase()).is_some()
+                });
+                if class.is_engine() && self.is_checking() && class.extends("DeviceControls") {
+                    self.check_engine_member(class, &class.name, &name.name, name.span);
+                } else if class.is_engine() && is_meant_as_member && !class.is_opaque {
                     self.fault(
                         self.at(name.span),
                         FaultKind::MissingEnumMember { class: class.clone(), name: name.name.clone() },
@@ -178,7 +192,12 @@ impl Machine<'_> {
         if matches!(name.as_str(), "name" | "tree" | "app" | "path" | "viewport_size") {
             self.require_init(object, name, self.at(span));
         }
-        if name == "name" { self.name_of(object) } else { Value::Unknown(Unknown::Computed) }
+        match name.as_str() {
+            "name" => self.name_of(object),
+            "tree" if self.loose_top(object).is_some() => self.absent("tree", object, self.at(span)),
+            "app" if self.loose_top(object).is_some() => self.absent("app", object, self.at(span)),
+            _ => Value::Unknown(Unknown::Computed),
+        }
     }
 
     /// A new stand-in for the object in an attribute, when one statement assigns it and a sibling shows what with.
@@ -190,7 +209,7 @@ impl Machine<'_> {
             return None;
         }
         if matches!(held, Value::Signal(_)) {
-            return Some(Value::Signal(None));
+            return Some(Value::Signal(Some(Arc::new((object, name.clone())))));
         }
         let held = held.as_object().filter(|held| self.instance(*held).provenance == Provenance::Built)?;
         let instance =
@@ -199,7 +218,7 @@ impl Machine<'_> {
     }
 
     /// `None` when no method of the user's assigns the attribute at all.
-    fn store_count(&mut self, class: &Arc<Class>, name: &Name) -> Option<u32> {
+    pub(super) fn store_count(&mut self, class: &Arc<Class>, name: &Name) -> Option<u32> {
         let mut total = None;
         for source in class.mro().filter_map(|class| class.source) {
             if !self.stores.contains_key(&source) {
@@ -268,7 +287,7 @@ impl Machine<'_> {
         written: Option<Written>,
     ) {
         let name = &attribute.name.name;
-        match self.eval(&attribute.value) {
+        match self.receiver(&attribute.value) {
             Value::Object(object) | Value::Optional(object) => {
                 self.set_attribute(object, name, Argument { keyword: None, value, written }, self.at(target.span));
             }
@@ -285,6 +304,11 @@ impl Machine<'_> {
             }
             Value::Record(..) | Value::Quat(_) => self.write_back(&attribute.value, Value::RUNTIME),
             base => {
+                match name.as_str() {
+                    "name" if matches!(base, Value::Unknown(_)) => self.note(Seen::Named(value.as_str().cloned())),
+                    "input_context" => self.note_context(&value, written.unwrap_or(self.at(target.span).into())),
+                    _ => {}
+                }
                 self.expose(&value);
                 if matches!(base, Value::Class(_) | Value::Module(_)) {
                     self.run.journal.write(TOP_FRAME, Space::Attribute, name, Value::RUNTIME, None);
@@ -305,6 +329,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn set_attribute(&mut self, object: ObjectId, name: &Name, argument: Argument, target: Source) {
+        if self.run.checks {
+            self.note_assignment(object, name, &argument, target);
+        }
         let class = self.class_of(object);
         let origin = Some(argument.written.unwrap_or(target.into()));
         let value = match class.member(name).map(|(owner, member)| (owner, &member.value)) {

@@ -7,7 +7,7 @@ use syntax::ast::{Call, Expr, ExprKind, Name, ParameterKind, StatementKind};
 
 use super::arguments::{Argument, Arguments};
 use super::journal::{Slot, Space};
-use super::state::{Frame, Mode, Provenance, Scope};
+use super::state::{Frame, Instance, Mode, Owner, Provenance, Scope};
 use super::{MAX_CALL_DEPTH, Machine, Observation, Unit};
 use crate::class::{Body, Class, Function};
 use crate::fault::FaultKind;
@@ -33,11 +33,24 @@ impl Machine<'_> {
         let ExprKind::Attribute(attribute) = &call.function.kind else {
             let callee = self.eval(&call.function);
             let arguments = self.arguments(call, span);
-            return self.call(&callee, arguments);
+            return match &callee {
+                Value::Class(class) if self.context.survey && call.function.as_name().is_some_and(|it| it == "cls") => {
+                    self.call_own_class(class, arguments)
+                }
+                _ => self.call(&callee, arguments),
+            };
         };
-        let base = self.eval(&attribute.value);
+        let base = match (attribute.value.as_attribute(), attribute.name.name.as_str()) {
+            (Some(signal), "connect" | "disconnect" | "emit") if self.is_checking() => {
+                self.signal(signal, attribute.value.span)
+            }
+            _ => self.receiver(&attribute.value),
+        };
         let callee = self.attribute(&base, &attribute.name, call.function.span);
         let arguments = self.arguments(call, span);
+        if self.run.checks && !matches!(&callee, Value::Method(method) if method.function.body.is_some()) {
+            self.note_call(&base, attribute, &arguments);
+        }
         match (&callee, attribute.name.name.as_str()) {
             (Value::Native(native), _) => self.call_native(&native.0, &native.1, arguments, Some(&attribute.value)),
             (Value::Unknown(_), "add_child") => self.add_to_unknown_parent(&arguments),
@@ -54,6 +67,24 @@ impl Machine<'_> {
         }
     }
 
+    /// `cls(...)` in a class method, which a subclass may call.
+    fn call_own_class(&mut self, class: &Arc<Class>, arguments: Arguments) -> Value {
+        let instance =
+            Instance { class: class.clone(), source: arguments.call, provenance: Provenance::Existing { like: None } };
+        let outer = self.context.rests_on.replace(self.run.journal.allocate(Owner::Instance(instance)));
+        let result = self.call(&Value::Class(class.clone()), arguments);
+        self.context.rests_on = outer;
+        result
+    }
+
+    /// The keywords that may be `NodePath` properties.
+    fn possible_paths(&self, arguments: &Arguments) -> Vec<Argument> {
+        let may_be_path = |argument: &&Argument| {
+            matches!(argument.value, Value::Str(_)) && argument.keyword.as_ref().is_some_and(|keyword| keyword != "name")
+        };
+        arguments.list.iter().filter(|_| self.run.checks).filter(may_be_path).cloned().collect()
+    }
+
     /// An unknown value that is added as a child is a node from then on, under the name that it was passed by.
     fn add_child_expression(&mut self, callee: &Value, arguments: Arguments, child: Option<&Expr>) -> Value {
         let was_unknown = arguments.list.first().is_some_and(|first| matches!(first.value, Value::Unknown(_)));
@@ -66,7 +97,18 @@ impl Machine<'_> {
 
     pub(super) fn call(&mut self, callee: &Value, arguments: Arguments) -> Value {
         match callee {
-            Value::Class(class) => self.instantiate(class, arguments),
+            Value::Class(class) if class.is_node() && self.run.checks => {
+                let paths = self.possible_paths(&arguments);
+                let node = self.instantiate(class, arguments);
+                node.as_object().into_iter().for_each(|node| self.note_paths(node, &paths, true));
+                node
+            }
+            Value::Class(class) => {
+                if let Some(bindings) = arguments.get(0, "bindings").filter(|_| class.name == "InputContext") {
+                    self.note_context(&bindings.value, bindings.written.unwrap_or(arguments.call.into()));
+                }
+                self.instantiate(class, arguments)
+            }
             Value::Function(function) => {
                 self.follow(Callee { function, receiver: None, owner: None, constructs: None }, arguments)
             }
@@ -92,7 +134,10 @@ impl Machine<'_> {
         let receiver = if is_explicit { Some(arguments.list.remove(0).value) } else { method.receiver.clone() };
         match receiver.as_ref().and_then(Value::as_object) {
             Some(object) if function.name == "__init__" => {
+                let mut paths = self.possible_paths(&arguments);
+                paths.retain(|path| path.written.is_some_and(|it| it.at.statement == arguments.call.statement));
                 self.initialise_from(object, owner, arguments);
+                self.note_paths(object, &paths, false);
                 Value::None
             }
             Some(object) if function.body.is_none() => self.call_engine_method(object, &function.name, arguments),
@@ -167,10 +212,9 @@ impl Machine<'_> {
                 return false;
             }
         }
-        // A constructor that the checked statement itself calls is always worth its cost, which the file's size bounds.
-        if !self.has_fuel()
-            && !(is_constructor && self.context.depth <= 1 && self.run.journal.now.fuel < super::MAX_FUEL)
-        {
+        // A constructor that the checked file itself calls is always worth its cost, which the file's size bounds.
+        let is_checked_call = self.context.depth <= 1 || self.is_checking() || self.is_initialising(callee);
+        if !(self.has_fuel() || is_constructor && is_checked_call && self.run.journal.now.fuel < super::MAX_FUEL) {
             if !self.run.checks {
                 self.observe(Observation::Limit(
                     "the scene runs too many statements, so its later loops and calls were not followed",
@@ -187,6 +231,12 @@ impl Machine<'_> {
         };
         !(is_undecided
             && callers.find(is_running).is_some_and(|frame| self.context.survey || frame.0 < self.context.doubt))
+    }
+
+    /// Whether the call goes on with the `__init__` chain of the object whose method is running.
+    fn is_initialising(&self, callee: &Callee) -> bool {
+        let running = self.frame_of(self.frame).method_of.as_ref().map(|(object, _)| *object);
+        self.run.checks && running.is_some() && running == callee.receiver.as_ref().and_then(Value::as_object)
     }
 
     /// Stops following calls, and reports recursion that nothing can end.
@@ -247,7 +297,8 @@ impl Machine<'_> {
             method_of: method_of.or_else(|| self.frame_of(closure?).method_of.clone()),
             caller: Some((self.frame, arguments.callee)),
         };
-        if unit == 0 && self.is_live() && (!self.context.survey || self.context.depth == 0) && body.lambda.is_none() {
+        let is_thorough = self.is_live() && self.has_fuel() && (!self.context.survey || self.context.depth == 0);
+        if unit == 0 && is_thorough && body.lambda.is_none() {
             self.visited.insert(row);
         }
         self.in_frame(frame, |machine| {

@@ -84,8 +84,11 @@ impl Machine<'_> {
     fn decorate(&mut self, function: &mut Function, decorator: &Expr) {
         let name = match &decorator.kind {
             ExprKind::Call(call) => {
-                self.arguments(call, decorator.span);
-                self.eval(&call.function)
+                let (arguments, callee) = (self.arguments(call, decorator.span), self.eval(&call.function));
+                if matches!(&callee, Value::External(name) if name == "simvx.on_input") {
+                    self.note_input_handler(&arguments);
+                }
+                callee
             }
             _ => self.eval(decorator),
         };
@@ -166,6 +169,7 @@ impl Machine<'_> {
         self.run.uses_engine |= class.is_node();
         if self.is_checking() {
             self.observe(Observation::Class(class.clone()));
+            self.note_class(&class);
         }
         self.bind(&header.name.name, Value::Class(class.clone()));
         methods.into_iter().for_each(|method| self.schedule_survey(method, Some(&class)));

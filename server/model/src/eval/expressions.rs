@@ -2,8 +2,11 @@
 
 use syntax::ast::{BinaryOperator, Comparison, DictItem, Expr, ExprKind, FStringPart, UnaryOperator};
 
+use super::arguments::{Argument, Arguments};
 use super::{Machine, with_stack};
 use crate::source::Written;
+use crate::uses::LookupKind;
+use crate::uses::seen::Seen;
 use crate::value::{DictEntry, Value, format, operators};
 
 impl Machine<'_> {
@@ -32,7 +35,11 @@ impl Machine<'_> {
         match &expr.kind {
             ExprKind::Call(call) => self.call_expression(call, expr.span),
             ExprKind::Attribute(attribute) => {
-                let base = self.eval(&attribute.value);
+                let base = self.receiver(&attribute.value);
+                // The method is handed on, as to `call_deferred`.
+                if attribute.name.name == "add_child" {
+                    self.note(Seen::Added { parent: base.as_object(), child: None });
+                }
                 self.attribute(&base, &attribute.name, expr.span)
             }
             ExprKind::Tuple(items) => self.display(items, Value::tuple),
@@ -199,7 +206,7 @@ impl Machine<'_> {
     }
 
     fn subscript(&mut self, [container, index]: &[Expr; 2]) -> Value {
-        let base = self.eval(container);
+        let base = self.receiver(container);
         let contents = self.contents(&base);
         let result = match &index.kind {
             ExprKind::Slice(bounds) => {
@@ -210,9 +217,12 @@ impl Machine<'_> {
                 part.map(|part| if matches!(part, Value::List(_)) { self.container(part) } else { part })
             }
             _ => {
-                let index = self.eval(index);
+                let (index, written) = self.eval_written(index);
                 match &base {
-                    Value::Object(node) if self.instance(*node).class.is_node() => self.node_at(*node, &index),
+                    Value::Object(node) if self.instance(*node).class.is_node() => {
+                        let path = Argument { keyword: None, value: index, written: Some(written) };
+                        Some(self.look_up(*node, LookupKind::Path, &Arguments::none(written.at).with(vec![path])))
+                    }
                     // `Generic[T]`, as a base class.
                     Value::External(_) => Some(base.clone()),
                     _ => operators::subscript(&contents, &index),

@@ -8,8 +8,8 @@ use crate::fault::{Fault, FaultKind};
 use crate::source::{Source, Written};
 
 /// The exceptions that faults raise, in the order of their bits in `Context::caught`.
-const EXCEPTIONS: [&str; 6] =
-    ["TypeError", "ValueError", "AttributeError", "NameError", "ImportError", "ModuleNotFoundError"];
+const EXCEPTIONS: [&str; 7] =
+    ["TypeError", "ValueError", "AttributeError", "NameError", "ImportError", "ModuleNotFoundError", "KeyError"];
 
 /// The bits of the exceptions that `except kind:` catches.
 pub(super) fn caught_by(kind: Option<&Expr>) -> u8 {
@@ -20,6 +20,7 @@ pub(super) fn caught_by(kind: Option<&Expr>) -> u8 {
         }
         Some(kind) => match kind.last_name().map(|name| name.as_str()) {
             Some("Exception" | "BaseException") | None => u8::MAX,
+            Some("LookupError" | "NodeNotFound") => bit("KeyError"),
             Some(name) => bit(name),
         },
     }
@@ -32,13 +33,17 @@ fn bit(exception: &str) -> u8 {
 impl Machine<'_> {
     /// Each file reports only the faults written in it.
     pub(super) fn fault(&mut self, source: Source, kind: FaultKind) {
-        let is_expected = kind.exceptions().iter().any(|exception| self.context.caught & bit(exception) != 0);
+        let is_expected = self.is_expected(kind.exceptions());
         if !self.run.checks || source.file != self.run.units[0].file || is_expected {
             return;
         }
         let root = self.context.root.filter(|root| kind.depends_on_a_value() && self.has_slot(*root, Slot::Flagged));
-        let rests_on = root.filter(|_| !self.is_literal(source)).map(|root| self.class_of(root));
+        let rests_on = root.filter(|_| !self.is_literal(source)).or(self.context.rests_on).map(|root| self.class_of(root));
         self.observe(Observation::Fault(Fault { source, kind, rests_on }));
+    }
+
+    pub(super) fn is_expected(&self, exceptions: &[&str]) -> bool {
+        exceptions.iter().any(|exception| self.context.caught & bit(exception) != 0)
     }
 
     /// A fault in a value, shown where it was decided if that is in this file.

@@ -24,6 +24,8 @@ pub(crate) enum Space {
     Attribute,
     /// The handlers connected to a signal.
     Handlers,
+    /// A variable was last given the `None` of a node that is not attached yet.
+    Absent,
     Slot(Slot),
 }
 
@@ -44,6 +46,8 @@ pub(crate) enum Slot {
     Exposed,
     /// Data in attributes written before this may have changed.
     Changed,
+    /// The code has gone through its children.
+    Searched,
     Readied,
     /// A frame has nonlocal names; a scene's root has used something that a subclass may override.
     Flagged,
@@ -112,6 +116,8 @@ pub(crate) struct Journal {
     pub steps_run: u32,
     /// What the last replay made again or wrote to.
     pub replayed_owners: Vec<ObjectId>,
+    /// Grows when a use is recorded or dropped, and when a replay changes a name.
+    pub revision: u32,
     entries: Vec<Entry>,
     cells: Vec<Cell>,
     named_cells: HashTable<u32>,
@@ -260,6 +266,7 @@ impl Journal {
                 Some(entry) if entry.cell == cell && entry.step == self.step => {
                     self.replayed_owners.push(self.cells[cell.0 as usize].owner);
                     if !entry.value.same(&value) || entry.origin != origin {
+                        self.revision += u32::from(renames(&self.cells[cell.0 as usize], &entry.value, &value));
                         (entry.value, entry.origin) = (value, origin);
                         let mut reader = entry.readers;
                         while let Some((step, next)) = self.readers.get(reader as usize) {
@@ -373,6 +380,19 @@ impl Journal {
         }
         self.owners.truncate(self.now.owners as usize);
         self.steps.truncate(self.now.steps as usize);
+    }
+}
+
+/// Whether the change of a cell may change a node's name.
+fn renames(cell: &Cell, old: &Value, new: &Value) -> bool {
+    match (cell.space, old, new) {
+        (Space::Slot(Slot::Contents), Value::Dict(old), Value::Dict(new)) => {
+            old.open != new.open
+                || old.get("name").map(|name| name.value.as_str()) != new.get("name").map(|name| name.value.as_str())
+        }
+        (Space::Slot(Slot::Contents), Value::Dict(_), _) | (Space::Slot(Slot::Contents), _, Value::Dict(_)) => true,
+        (Space::Slot(slot), ..) => matches!(slot, Slot::Parent | Slot::Children),
+        (space, ..) => space == Space::Attribute && cell.name == "name",
     }
 }
 

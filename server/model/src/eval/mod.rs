@@ -16,6 +16,7 @@ mod expressions;
 mod faults;
 mod imports;
 pub(crate) mod journal;
+mod lookups;
 mod loops;
 pub(crate) mod memory;
 mod nodes;
@@ -24,6 +25,7 @@ mod replay;
 mod shapes;
 pub(crate) mod state;
 mod statements;
+mod uses;
 mod values;
 mod variables;
 
@@ -43,6 +45,7 @@ use crate::engine::Engine;
 use crate::fault::Fault;
 use crate::module::{Dependencies, Namespace};
 use crate::source::Source;
+use crate::uses::seen::{Revision, Seen};
 use crate::value::ObjectId;
 use journal::Journal;
 pub(crate) use replay::edited_rows;
@@ -66,6 +69,8 @@ pub(crate) struct Evaluation {
     units: Vec<Unit>,
     /// By step.
     observations: BTreeMap<u32, Vec<Observation>>,
+    /// By step. Apart from the observations, which are read after every edit.
+    uses: BTreeMap<u32, Vec<Seen>>,
     pub dependencies: Dependencies,
     pub uses_engine: bool,
     /// The root of each scene that it built.
@@ -96,11 +101,31 @@ pub(crate) enum Observation {
     MainBlock(u32),
     SceneLoaded(PathBuf),
     Limit(&'static str),
+    /// Only of a module's top level.
+    Use(Box<Seen>),
 }
 
 impl Evaluation {
     pub fn observations(&self) -> impl Iterator<Item = &Observation> {
         self.observations.values().flatten()
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = &Seen> {
+        self.uses.values().flatten()
+    }
+
+    pub fn revision(&self) -> Revision {
+        (self.id, self.journal.revision)
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = FileId> {
+        self.units.iter().map(|unit| unit.file)
+    }
+
+    /// Forgets what the running step saw before, as it is replayed.
+    fn forget_step(&mut self) {
+        self.observations.remove(&self.journal.step);
+        self.journal.revision += u32::from(self.uses.remove(&self.journal.step).is_some());
     }
 }
 
@@ -122,6 +147,8 @@ struct Machine<'s> {
     stores: attributes::Stores,
     /// The functions defined so far in the running class body.
     methods: Vec<Arc<Function>>,
+    /// The last expression that gave `None` because its node is not attached yet, and the member that it read.
+    absent: Option<(Source, &'static str)>,
 }
 
 impl<'s> Machine<'s> {
@@ -138,6 +165,7 @@ impl<'s> Machine<'s> {
             journal: Journal::default(),
             units: vec![Unit { file, document, namespace }],
             observations: BTreeMap::new(),
+            uses: BTreeMap::new(),
             dependencies: Dependencies::new(session),
             uses_engine: false,
             roots: Vec::new(),
@@ -173,6 +201,7 @@ impl<'s> Machine<'s> {
             has_unknown_names: false,
             stores: attributes::Stores::default(),
             methods: Vec::new(),
+            absent: None,
         }
     }
 

@@ -1,9 +1,6 @@
-//! The tree: attaching and removing children, lookups, start-up hooks, and the engine's other methods.
+//! The tree: attaching and removing children, start-up hooks, and the engine's other methods.
 
-use std::sync::Arc;
-
-use syntax::Span;
-use syntax::ast::Name;
+use syntax::ast::{Name, StatementKind};
 
 use super::arguments::{Argument, Arguments};
 use super::journal::{Slot, Space};
@@ -13,6 +10,8 @@ use crate::class::{Class, Definition, Hook};
 use crate::fault::FaultKind;
 use crate::scene::Phase;
 use crate::source::Source;
+use crate::uses::LookupKind;
+use crate::uses::seen::Seen;
 use crate::value::{ObjectId, Unknown, Value};
 
 /// The engine's methods that fail on a node whose `__init__` has not run.
@@ -42,10 +41,16 @@ impl Machine<'_> {
         }
         let first = arguments.list.first().map_or(Value::RUNTIME, |first| first.value.clone());
         match name.as_str() {
-            "add_child" => return self.add_child(object, &first, arguments.call),
+            "add_child" => {
+                self.check_second_attachment(object, &first, arguments.call);
+                return self.add_child(object, &first, arguments.call);
+            }
             "reparent" => match first.as_object() {
                 Some(parent) => _ = self.add_child(parent, &Value::Object(object), arguments.call),
-                None => self.lose(&Value::Object(object)),
+                None => {
+                    self.note(Seen::Added { parent: None, child: Some(object) });
+                    self.lose(&Value::Object(object));
+                }
             },
             "remove_child" => match first.as_object() {
                 Some(child)
@@ -60,17 +65,11 @@ impl Machine<'_> {
             // A destroyed node stays in the tree until the end of the frame.
             "destroy" => self.set_slot(object, Slot::Doubted, Value::None),
             "clear_children" => self.doubt_children(object),
-            "node_at" | "find" | "expect" | "find_all" | "walk" | "ancestor" => {
-                let found = match name.as_str() {
-                    "node_at" => self.node_at(object, &first),
-                    "find" | "expect" if arguments.list.len() == 1 => {
-                        self.find(object, &first, 0).flatten().map(Value::Object)
-                    }
-                    _ => None,
-                };
-                return found.unwrap_or_else(|| self.unknown_relative(object, name == "ancestor"));
-            }
-            _ => self.apply_effects(object, name, &arguments),
+            "walk" => return self.unknown_relative(object, false),
+            _ => match LookupKind::of_method(name) {
+                Some(kind) => return self.look_up(object, kind, &arguments),
+                None => self.apply_effects(object, name, &arguments),
+            },
         }
         Value::Unknown(Unknown::Computed)
     }
@@ -88,6 +87,7 @@ impl Machine<'_> {
             );
         }
         if effects.adds_children {
+            self.note(Seen::Added { parent: Some(node), child: None });
             self.mark(node, Slot::Incomplete);
             arguments.list.iter().for_each(|argument| self.lose(&argument.value));
         }
@@ -125,6 +125,7 @@ impl Machine<'_> {
         // The root can be reached through the scene tree without ever being handed out.
         self.context.root.into_iter().for_each(|root| self.mark(root, Slot::Incomplete));
         let child = arguments.list.first().map_or(Value::RUNTIME, |first| first.value.clone());
+        self.note(Seen::Added { parent: None, child: child.as_object() });
         self.lose(&child);
         child
     }
@@ -140,7 +141,72 @@ impl Machine<'_> {
         }
     }
 
+    /// Reports an `add_child` of a node that surely has a parent, or that a loop adds on every turn.
+    fn check_second_attachment(&mut self, parent: ObjectId, child: &Value, call: Source) {
+        let Value::Object(child) = *child else { return };
+        if !self.is_checking() || !self.is_live() || self.instance(child).provenance != Provenance::Built {
+            return;
+        }
+        let earlier = match self.run.journal.read_slot(child, Slot::Parent) {
+            Some(entry) => self.standing_attachment(child, entry),
+            None if child.0 < self.context.repeat && self.is_added_on_every_turn() => Some((call, parent)),
+            None => None,
+        };
+        if let Some((earlier, former)) = earlier {
+            let class = self.class_of(child);
+            self.fault(call, FaultKind::AttachedTwice { class, earlier, has_moved: former != parent });
+        }
+    }
+
+    /// The call and parent of an attachment that always runs with the running one, unless the code means to move the node.
+    fn standing_attachment(&mut self, child: ObjectId, entry: u32) -> Option<(Source, ObjectId)> {
+        let attachment = self.run.journal.entry(entry);
+        let (former, call) = (attachment.value.as_object()?, attachment.origin?.at);
+        let (step, document) = (self.run.journal.step_of(entry).clone(), self.document());
+        let block = |row: u32| document.statements()[row as usize].parent;
+        let is_paired = step.context.doubt.max(self.context.doubt) <= child.0
+            || (step.frame, step.context.doubt) == (self.frame, self.context.doubt) && block(step.row) == block(self.row);
+        let mut is_later = |node: ObjectId, slot: Slot| self.run.journal.read_slot(node, slot) > Some(entry);
+        let is_meant = is_later(child, Slot::Doubted) || is_later(child, Slot::Exposed) || is_later(former, Slot::Searched);
+        let owner = |frame: ObjectId| self.frame_of(frame).method_of.as_ref().map(|(object, _)| *object);
+        let is_by_another = owner(step.frame).zip(owner(self.frame)).is_some_and(|(first, second)| first != second);
+        (is_paired && !is_meant && !is_by_another && call.file == self.file()).then_some((call, former))
+    }
+
+    /// Whether the running row adds a variable's node, straight in a loop that goes on and removes nothing.
+    fn is_added_on_every_turn(&self) -> bool {
+        let document = self.document();
+        let rows = document.statements();
+        let Some(header) = rows[self.row as usize].parent else { return false };
+        let mut adds_variable = false;
+        rows[self.row as usize].kind.walk(&mut |expr| {
+            adds_variable |= expr.as_call().is_some_and(|call| {
+                call.function.last_name().is_some_and(|name| name == "add_child")
+                    && call.arguments.first().is_some_and(|first| first.value.as_name().is_some())
+            });
+        });
+        let body = &rows[header as usize + 1..rows[header as usize].block_end as usize];
+        adds_variable
+            && matches!(*rows[header as usize].kind, StatementKind::For { .. } | StatementKind::While(_))
+            && body.iter().all(|statement| {
+                let mut stays = !matches!(
+                    *statement.kind,
+                    StatementKind::Break | StatementKind::Continue | StatementKind::Return(_)
+                ) && !statement.traits.contains(syntax::Traits::YIELDS);
+                statement.kind.walk(&mut |expr| {
+                    stays &= expr.last_name().is_none_or(|name| name != "remove_child" && name != "clear_children")
+                });
+                stays
+            })
+    }
+
     fn add_child(&mut self, parent: ObjectId, child: &Value, call: Source) -> Value {
+        if !self.is_live() {
+            self.note(Seen::Added { parent: Some(parent), child: child.as_object() });
+        } else if self.frame == super::TOP_FRAME {
+            let name = child.as_object().map(|child| self.name_of(child));
+            self.note(Seen::Named(name.and_then(|name| name.as_str().cloned())));
+        }
         let child = match child.as_object() {
             Some(child) if self.instance(child).class.is_node() => child,
             _ if self.is_live() => self.mystery_node(call),
@@ -254,7 +320,7 @@ impl Machine<'_> {
     }
 
     /// Each child, and whether it is surely there.
-    fn children(&mut self, node: ObjectId) -> Vec<(ObjectId, bool)> {
+    pub(super) fn children(&mut self, node: ObjectId) -> Vec<(ObjectId, bool)> {
         let mut children = Vec::new();
         let mut next = self.run.journal.read_slot(node, Slot::Children);
         while let Some(entry) = next {
@@ -268,95 +334,6 @@ impl Machine<'_> {
         self.spend(children.len());
         children.reverse();
         children
-    }
-
-    /// The children, when no other can be there and each surely is.
-    fn known_children(&mut self, node: ObjectId) -> Option<Vec<ObjectId>> {
-        let instance = self.instance(node);
-        let is_ours = matches!(instance.provenance, Provenance::Built | Provenance::Supposed)
-            && !instance.class.builds_children();
-        let is_changing = !self.is_live() || node.0 < self.context.repeat || !self.has_fuel();
-        if !is_ours || is_changing || self.has_slot(node, Slot::Incomplete) || self.has_slot(node, Slot::Exposed) {
-            return None;
-        }
-        self.children(node).into_iter().map(|(child, is_certain)| is_certain.then_some(child)).collect()
-    }
-
-    /// `node.parent` and `node.children`.
-    pub(super) fn relatives(&mut self, node: ObjectId, name: &Name, span: Span) -> Value {
-        self.require_init(node, name, self.at(span));
-        let known = if name == "parent" {
-            self.parent_of(node).map(Value::Object)
-        } else {
-            self.known_children(node).map(|children| Value::tuple(children.into_iter().map(Value::Object).collect()))
-        };
-        known.unwrap_or_else(|| self.unknown_relative(node, name == "parent"))
-    }
-
-    /// A node that runs its hooks has the parent that it was perhaps added to.
-    fn parent_of(&mut self, node: ObjectId) -> Option<ObjectId> {
-        let is_settled = self.is_live() && !self.has_slot(node, Slot::Doubted);
-        self.slot(node, Slot::Parent).filter(|_| is_settled)?.as_object()
-    }
-
-    fn unknown_relative(&mut self, mut node: ObjectId, is_above: bool) -> Value {
-        for _ in 0..if is_above { MAX_TREE_DEPTH } else { 0 } {
-            let Some(parent) = self.parent_of(node) else { break };
-            node = parent;
-        }
-        if !is_above || self.context.root != Some(node) {
-            self.expose(&Value::Object(node));
-        }
-        Value::RUNTIME
-    }
-
-    pub(super) fn name_of(&mut self, node: ObjectId) -> Value {
-        self.given_value(node, "name").unwrap_or_else(|| match self.type_of(node) {
-            Value::Class(class) => Value::Str(class.name.clone()),
-            unknown => unknown,
-        })
-    }
-
-    /// The node at a relative path. A name finds the last child that has it.
-    pub(super) fn node_at(&mut self, from: ObjectId, path: &Value) -> Option<Value> {
-        let found = path.as_str().filter(|path| !path.starts_with('/')).and_then(|path| {
-            path.split('/').filter(|segment| !segment.is_empty()).try_fold(from, |node, segment| {
-                if segment == ".." {
-                    return self.parent_of(node);
-                }
-                for child in self.known_children(node)?.into_iter().rev() {
-                    self.spend(16);
-                    if self.name_of(child).as_str()? == segment {
-                        return Some(child);
-                    }
-                }
-                None
-            })
-        });
-        let may_leave = path.as_str().is_none_or(|path| path.starts_with('/') || path.contains(".."));
-        Some(found.map_or_else(|| self.unknown_relative(from, may_leave), Value::Object))
-    }
-
-    /// The first descendant with this name or class: `Some(None)` if there surely is none.
-    fn find(&mut self, node: ObjectId, wanted: &Value, depth: usize) -> Option<Option<ObjectId>> {
-        for child in self.known_children(node).filter(|_| depth < MAX_TREE_DEPTH)? {
-            self.spend(16);
-            let is_it = match wanted {
-                Value::Class(class) => self.is_instance(child, class)?,
-                _ => self.name_of(child).as_str()? == wanted.as_str()?,
-            };
-            let found = if is_it { Some(child) } else { super::with_stack(|| self.find(child, wanted, depth + 1))? };
-            if found.is_some() {
-                return Some(found);
-            }
-        }
-        Some(None)
-    }
-
-    pub(super) fn is_instance(&self, object: ObjectId, class: &Arc<Class>) -> Option<bool> {
-        let instance = self.instance(object);
-        let derives = instance.class.mro().any(|ancestor| ancestor.is(class));
-        (derives || instance.provenance == Provenance::Built && !instance.class.is_opaque).then_some(derives)
     }
 
     pub(super) fn call_signal(

@@ -16,6 +16,7 @@ use crate::Session;
 use crate::class::{Class, Function, FunctionKind, Role};
 use crate::module::{Module, Namespace};
 use crate::scene::Stage;
+use crate::uses::seen::Seen;
 use crate::value::{ObjectId, Value};
 
 /// In search of faults, what an entry point may run beyond its own length. Deep unrolling seldom finds one.
@@ -49,7 +50,9 @@ impl Evaluation {
             run.journal.steps.iter().filter(|step| step.unit == 0).map(|step| step.row).collect();
         rows_run.sort_unstable();
         rows_run.dedup();
-        let observations = run.observations.into_values().flatten().collect();
+        let uses = run.uses.into_values().flatten().filter_map(Seen::without_objects);
+        let uses = uses.map(|seen| Observation::Use(Box::new(seen)));
+        let observations = run.observations.into_values().flatten().chain(uses).collect();
         Namespace {
             globals,
             has_unknown_names,
@@ -128,6 +131,9 @@ impl Machine<'_> {
     fn scene(&mut self, class: &Arc<Class>, provenance: Provenance, arguments: Arguments, stage: Stage) -> ObjectId {
         self.context.root = Some(ObjectId(self.run.journal.now.owners));
         let root = self.build(class, provenance, arguments);
+        if self.run.checks {
+            self.note_paths(root, &[], true);
+        }
         self.run.roots.extend(class.is_node().then_some(root));
         if class.is_node() && stage == Stage::Ready {
             if provenance == Provenance::Supposed {

@@ -58,6 +58,13 @@ pub(crate) enum Provenance {
     Mystery,
 }
 
+impl Provenance {
+    /// The evaluation has seen all that happened to it.
+    pub fn is_constructed(self) -> bool {
+        matches!(self, Provenance::Built | Provenance::Supposed)
+    }
+}
+
 impl Owner {
     /// Whether a replay may put `other` in its place without telling the steps that used it.
     pub fn matches(&self, other: &Owner) -> bool {
@@ -83,6 +90,8 @@ pub(crate) struct Context {
     pub fuel_limit: u32,
     /// The scene's root, or the `self` of a surveyed method.
     pub root: Option<ObjectId>,
+    /// Faults here hold only if this object is not of a subclass.
+    pub rests_on: Option<ObjectId>,
     pub mode: Mode,
     pub phase: Phase,
     /// Bits of `faults::EXCEPTIONS` that an enclosing handler catches.

@@ -40,7 +40,7 @@ impl Machine<'_> {
     pub(super) fn step(&mut self, rows: &[Statement], row: u32) -> (Flow, u32) {
         let outer = self.run.journal.begin_step(self.unit, row, self.frame, self.context);
         if self.run.journal.is_replaying() {
-            self.run.observations.remove(&self.run.journal.step);
+            self.run.forget_step();
         } else if self.run.journal.step.is_multiple_of(1024) {
             crate::loader::stop_if_cancelled(self.session.files());
         }

@@ -1,0 +1,256 @@
+//! Proving that no other code gives a node the child that a lookup misses.
+//!
+//! The code that can reach a node is that of its scene's files and their imports, of the files that name one of the
+//! classes around it, and of any file that has the wanted name. Every attachment that those files make is compared.
+
+use std::sync::Arc;
+
+use files::FileId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::Traits;
+use syntax::ast::{Name, StatementKind};
+
+use super::seen::Seen;
+use super::{End, Lookup, LookupKind, Place, Timing};
+use crate::class::Class;
+use crate::eval::journal::Slot;
+use crate::eval::state::Provenance;
+use crate::module::Dependencies;
+use crate::source::Source;
+use crate::value::ObjectId;
+use crate::{Analysis, Session};
+
+/// With more files than this in reach of a node, nothing is proved of it.
+const MAX_FILES: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Absence {
+    /// Nothing ever adds it.
+    Always,
+    /// It is added after the lookup.
+    SoFar,
+}
+
+/// What a file may do to trees, in terms that mean the same in other files.
+#[derive(Default)]
+struct Growth {
+    /// By the child's name, where that is known. An absent parent may be any node.
+    additions: FxHashMap<Option<Name>, Vec<Option<Parent>>>,
+    imports: Vec<FileId>,
+}
+
+struct Parent {
+    class: Arc<Class>,
+    /// The call that built it, if that is known.
+    built: Option<Source>,
+    /// The object, when this happens as its own scene starts.
+    at_startup: Option<ObjectId>,
+    /// The call that attaches the child.
+    call: Option<Source>,
+}
+
+#[derive(Default)]
+struct Growths(FxHashMap<FileId, (u64, Dependencies, Arc<Growth>)>);
+
+/// Answers for the lookups of one file.
+pub struct Prover<'a> {
+    session: &'a Session<'a>,
+    analysis: &'a Analysis,
+    growths: FxHashMap<FileId, Option<Arc<Growth>>>,
+    mentions: FxHashMap<Name, Vec<FileId>>,
+}
+
+impl Analysis {
+    pub fn prover<'a>(&'a self, session: &'a Session<'a>) -> Prover<'a> {
+        Prover { session, analysis: self, growths: FxHashMap::default(), mentions: FxHashMap::default() }
+    }
+}
+
+impl Prover<'_> {
+    /// Why a lookup that ends in [`End::Missing`] surely fails. `None` if it may not.
+    pub fn absence(&mut self, lookup: &Lookup) -> Option<Absence> {
+        let End::Missing(place) = lookup.end else { return None };
+        let (analysis, name) = (self.analysis, Name::from(lookup.wanted()?));
+        let (scene, evaluation) = (&analysis.scenes()[place.scene], &analysis.evaluation);
+        let root = scene.nodes[0].class.as_ref()?;
+        let is_absolute = lookup.kind.is_path() && lookup.text.value.as_ref()?.starts_with('/');
+        if is_absolute && (lookup.reached.is_empty() || self.is_part_of_another(root)) {
+            return None;
+        }
+        let mut parents = vec![analysis.object_at(place)?];
+        let mut next = 0;
+        while let Some(parent) = parents.get(next).filter(|_| lookup.kind == LookupKind::Expect && !lookup.is_direct) {
+            parents.extend(evaluation.children_ever(*parent).filter(|child| scene.node_of(*child).is_some()));
+            next += 1;
+        }
+        // As the root is constructed, only its own code has had it.
+        let is_alone = lookup.missed_then && lookup.timing == Timing::Construction && !self.session.is_subclassed(root);
+        let is_open = |parent: &ObjectId| {
+            evaluation.journal.peek_slot(*parent, Slot::Incomplete).is_some()
+                || evaluation.instance(*parent).is_none_or(|instance| instance.class.builds_children())
+                || evaluation.instance(*parent).is_some_and(|instance| instance.provenance == Provenance::Mystery)
+        };
+        if !is_alone && parents.iter().any(is_open) {
+            return None;
+        }
+        // Other instances of the scene make the same late attachments.
+        let children = parents.iter().flat_map(|parent| evaluation.children_ever(*parent));
+        let is_late = |child: &ObjectId| lookup.missed_then && evaluation.final_name(*child).as_ref() == Some(&name);
+        let late: Vec<Source> = children.filter(is_late).filter_map(|child| evaluation.attaching_call(child)).collect();
+        let (mut at_startup, mut elsewhere) = (false, false);
+        let is_settled = self.visit_files(place, &name, |file, growth| {
+            for (key, additions) in [Some(name.clone()), None].iter().filter_map(|key| growth.additions.get_key_value(key)) {
+                for parent in additions {
+                    let own = parent.as_ref().and_then(|it| it.at_startup).filter(|_| file == analysis.module().file);
+                    match (own.filter(|own| scene.node_of(*own).is_some()), parent) {
+                        (Some(own), _) if lookup.missed_then => at_startup |= key.is_some() && parents.contains(&own),
+                        (Some(own), _) => elsewhere |= parents.contains(&own),
+                        (None, Some(parent)) if parent.call.is_some_and(|call| late.contains(&call)) => {}
+                        (None, Some(parent)) => elsewhere |= parents.iter().any(|it| parent.may_be(analysis, *it)),
+                        (None, None) => elsewhere = true,
+                    }
+                }
+            }
+            !elsewhere
+        });
+        (is_settled || is_alone).then_some(if at_startup || elsewhere { Absence::SoFar } else { Absence::Always })
+    }
+
+    /// Whether a scene of this class may be put below another node.
+    fn is_part_of_another(&mut self, class: &Arc<Class>) -> bool {
+        let evaluation = &self.analysis.evaluation;
+        let mut instances = (0..evaluation.journal.now.owners).map(ObjectId).filter(|object| {
+            evaluation.instance(*object).is_some_and(|it| it.provenance == Provenance::Built && it.class.is(class))
+        });
+        instances.any(|object| evaluation.journal.peek_slot(object, Slot::Parent).is_some())
+            || evaluation.uses().any(|seen| match seen {
+                Seen::Added { child: Some(child), .. } => evaluation.instance(*child).is_some_and(|it| it.class.is(class)),
+                _ => false,
+            })
+            || self.session.is_subclassed(class)
+            || !self.others_mentioning(&class.name).is_empty()
+            || self.session.files().path(self.analysis.module().file).file_name().is_some_and(|file| {
+                !self.others_mentioning(&file.to_string_lossy().into()).is_empty()
+            })
+    }
+
+    fn others_mentioning(&mut self, word: &Name) -> &[FileId] {
+        let Prover { session, analysis, mentions, .. } = self;
+        mentions.entry(word.clone()).or_insert_with(|| session.others_mentioning(analysis.module().file, word))
+    }
+
+    /// Whether `visit` holds for every file in reach of the node. The project is searched only if it holds nearby.
+    fn visit_files(&mut self, place: Place, name: &Name, mut visit: impl FnMut(FileId, &Growth) -> bool) -> bool {
+        let scene = &self.analysis.scenes()[place.scene];
+        let classes = scene.lineage(place.node).filter_map(|node| scene.nodes[node].class.as_ref());
+        let mut words: Vec<&Name> = classes.filter(|class| !class.is_engine()).map(|class| &class.name).collect();
+        words.push(name);
+        let (mut pending, mut seen) = (vec![(self.analysis.module().file, true)], FxHashSet::default());
+        loop {
+            while let Some((file, is_imported)) = pending.pop() {
+                if !seen.insert(file) {
+                    continue;
+                }
+                let Some(growth) = self.growth(file).filter(|growth| seen.len() <= MAX_FILES && visit(file, growth))
+                else {
+                    return false;
+                };
+                pending.extend(growth.imports.iter().filter(|_| is_imported).map(|import| (*import, true)));
+            }
+            let Some(word) = words.pop() else { return true };
+            let others = self.others_mentioning(word).to_vec();
+            // A namesake in a scene that has nothing to do with this one cannot reach it without one of these.
+            let may_reach = |other: &FileId| word != name || self.may_reach_strangers(*other);
+            pending.extend(others.into_iter().filter(may_reach).map(|file| (file, false)));
+        }
+    }
+
+    fn may_reach_strangers(&self, file: FileId) -> bool {
+        let ways = [".parent", ".tree", "load_scene", "ancestor", "node_at", "find", "\"..", "'..", "\"/", "'/"];
+        self.session.files().text(file).is_ok_and(|text| ways.iter().any(|way| text.contains(way)))
+    }
+
+    fn growth(&mut self, file: FileId) -> Option<Arc<Growth>> {
+        let Prover { session, analysis, growths, .. } = self;
+        let own_file = analysis.module().file;
+        let read = || {
+            if file == own_file {
+                return Some(Arc::new(Growth::of(analysis)));
+            }
+            let memo = session.memo::<Growths>(own_file);
+            let crate::module::Loading::Done(Some(module)) = session.load(file, true) else { return None };
+            if let Some((version, dependencies, growth)) = memo.lock().0.get(&file)
+                && *version == module.version
+                && dependencies.are_current(session)
+            {
+                return Some(growth.clone());
+            }
+            let analysis = session.analysis(file).ok()?;
+            let growth = Arc::new(Growth::of(&analysis));
+            memo.lock().0.insert(file, (module.version, analysis.evaluation.dependencies.clone(), growth.clone()));
+            Some(growth)
+        };
+        growths.entry(file).or_insert_with(read).clone()
+    }
+}
+
+impl Growth {
+    fn of(analysis: &Analysis) -> Growth {
+        let evaluation = &analysis.evaluation;
+        let mut growth = Growth { imports: evaluation.units().skip(1).collect(), ..Growth::default() };
+        let globals = analysis.module().globals().map(|(_, value)| value);
+        growth.imports.extend(globals.filter_map(|value| match value {
+            crate::Value::Class(class) => Some(class.source?.file),
+            crate::Value::Function(function) => Some(function.body.as_ref()?.source.file),
+            crate::Value::Module(crate::ModuleName::File(file)) => Some(*file),
+            _ => None,
+        }));
+        let mut add = |parent: Option<ObjectId>, name: Option<Name>, call: Option<Source>| {
+            let parent = parent.and_then(|object| Parent::of(analysis, object, call));
+            growth.additions.entry(name).or_default().push(parent);
+        };
+        for parent in (0..evaluation.journal.now.owners).map(ObjectId) {
+            for child in evaluation.children_ever(parent) {
+                add(Some(parent), evaluation.final_name(child), evaluation.attaching_call(child));
+            }
+        }
+        for seen in analysis.top_level_uses().chain(evaluation.uses()) {
+            match seen {
+                Seen::Added { parent, child } => {
+                    add(*parent, child.and_then(|child| evaluation.final_name(child)), None)
+                }
+                Seen::Named(name) => add(None, name.clone(), None),
+                _ => {}
+            }
+        }
+        let broken = analysis.document().statements().iter().filter(|row| row.traits.contains(Traits::BROKEN));
+        let may_add = |kind: &StatementKind| matches!(kind, StatementKind::Broken(broken) if broken.words.iter().any(|word| word == "add_child"));
+        broken.filter(|row| may_add(&row.kind)).for_each(|_| add(None, None, None));
+        growth
+    }
+}
+
+impl Parent {
+    fn of(analysis: &Analysis, object: ObjectId, call: Option<Source>) -> Option<Parent> {
+        let evaluation = &analysis.evaluation;
+        let original = evaluation.original(object);
+        let instance = evaluation.instance(original).filter(|instance| instance.provenance != Provenance::Mystery)?;
+        Some(Parent {
+            class: instance.class.clone(),
+            built: (instance.provenance == Provenance::Built).then_some(instance.source),
+            at_startup: (call.is_some() && original == object).then_some(object),
+            call,
+        })
+    }
+
+    fn may_be(&self, analysis: &Analysis, node: ObjectId) -> bool {
+        let Some(node) = analysis.evaluation.instance(node) else { return true };
+        let derives = |class: &Arc<Class>, base: &Class| class.mro().any(|ancestor| ancestor.is(base));
+        match (self.built, node.provenance == Provenance::Built) {
+            (Some(built), true) => built == node.source,
+            (Some(_), false) => derives(&self.class, &node.class),
+            (None, true) => derives(&node.class, &self.class),
+            (None, false) => derives(&node.class, &self.class) || derives(&self.class, &node.class),
+        }
+    }
+}

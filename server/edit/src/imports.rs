@@ -87,13 +87,15 @@ fn names_from(import: &ImportFrom, module: &str) -> bool {
         && import.names.iter().all(|alias| alias.name.name != "*")
 }
 
-/// Keeps a sorted list sorted as isort has it: constants, then classes, then the rest.
+/// The order of imported names as isort has it: constants, then classes, then the rest.
+pub fn sort_key(name: &str) -> (bool, bool, String) {
+    let is_constant = name.len() > 1 && !name.contains(char::is_lowercase);
+    (!is_constant, !name.starts_with(char::is_uppercase), name.to_lowercase())
+}
+
+/// Keeps a sorted list sorted.
 fn merge(document: &Document, row: u32, names: &[Alias], name: &str) -> Option<Edit> {
-    let key = |name: &str| {
-        let is_constant = name.len() > 1 && !name.contains(char::is_lowercase);
-        (!is_constant, !name.starts_with(char::is_uppercase), name.to_lowercase())
-    };
-    Some(match names.iter().find(|alias| key(&alias.name.name) > key(name)) {
+    Some(match names.iter().find(|alias| sort_key(&alias.name.name) > sort_key(name)) {
         Some(later) => lists::insert_before(document, alias_span(document, row, later), name),
         None => lists::insert_after(document, alias_span(document, row, names.last()?), name),
     })

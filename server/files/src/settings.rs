@@ -66,6 +66,13 @@ pub(crate) struct Patterns {
     pub matcher: Option<Gitignore>,
 }
 
+impl Patterns {
+    fn cover(&self, path: &Path) -> bool {
+        let matcher = self.matcher.as_ref().filter(|matcher| path.starts_with(matcher.path()));
+        matcher.is_some_and(|matcher| matcher.matched_path_or_any_parents(path, false).is_ignore())
+    }
+}
+
 impl PartialEq for Patterns {
     fn eq(&self, other: &Self) -> bool {
         self.patterns == other.patterns
@@ -86,13 +93,12 @@ impl Settings {
 
     /// Whether the `scenes` setting covers a file, given by its absolute path.
     pub fn is_scene(&self, path: &Path) -> bool {
-        let matcher = self.scenes.matcher.as_ref().filter(|matcher| path.starts_with(matcher.path()));
-        matcher.is_some_and(|matcher| matcher.matched_path_or_any_parents(path, false).is_ignore())
+        self.scenes.cover(path)
     }
 
     /// How to lay out a file: by these settings, else by ruff's. Ruff's are read from the disk on every call.
     pub fn layout(&self, path: &Path) -> Result<Preferences, Problem> {
-        Ok(self.layout.or(ruff::preferences(path)?))
+        Ok(Preferences { excluded: self.exclude.cover(path), ..self.layout }.or(ruff::preferences(path)?))
     }
 
     /// The settings that `folder` itself holds, if any.

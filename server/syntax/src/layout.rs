@@ -85,7 +85,7 @@ pub struct Preferences {
     pub preview: Option<bool>,
     /// The project has settings for ruff, so ruff is likely to format the file too.
     pub uses_ruff: bool,
-    /// Ruff's settings keep the file from being formatted.
+    /// Our `exclude` or one of ruff's covers the file.
     pub excluded: bool,
 }
 
@@ -115,10 +115,9 @@ impl Preferences {
             Some(found) => Indent { tabs: false, width: found.len().clamp(1, 24) as u8 },
             None => set,
         };
-        let mut backwards = document.rope().line(0).bytes_at(document.rope().line(0).len_bytes()).reversed();
-        let line_ending = match (backwards.next(), backwards.next()) {
-            (Some(b'\n'), Some(b'\r')) => LineEnding::CrLf,
-            (Some(b'\r'), _) => LineEnding::Cr,
+        let line_ending = match document.line_ending() {
+            "\r\n" => LineEnding::CrLf,
+            "\r" => LineEnding::Cr,
             _ => LineEnding::Lf,
         };
         Style {

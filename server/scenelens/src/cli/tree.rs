@@ -7,7 +7,7 @@ use std::sync::Arc;
 use files::{FileId, Snapshot, Store};
 use model::{Cache, Scene, Session, Source, Stage};
 use serde::Serialize;
-use syntax::Document;
+use syntax::{Document, Encoding};
 
 use super::finding::Location;
 use super::terminal::{self, paint};
@@ -40,7 +40,16 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let project = if path.is_dir() {
         files.project_at(&path)
     } else {
-        sources.documents.insert(file, Some(files.document(file).map_err(|error| fail(&error))?));
+        let document = files.document(file).map_err(|error| fail(&error))?;
+        if let Some(error) = document.first_error() {
+            let row = document.position(error.span.start, Encoding::Utf8).line + 1;
+            terminal::warning(format!(
+                "{}:{row}: this statement is left out: {}",
+                arguments.path.display(),
+                error.message
+            ));
+        }
+        sources.documents.insert(file, Some(document));
         files.project(file)
     };
     let status = report_problems([&*project]);

@@ -41,9 +41,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let disk = store.snapshot();
     let discovery = disk.discover(&arguments.paths);
     let allowed = if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
-    // Leaked, because freeing it piece by piece would only delay the exit.
-    let cache = Box::leak(Box::default());
-    let mut checker = Checker { cache, targets: &discovery.files, allowed, abandoned: BTreeSet::new(), failed: false };
+    let mut checker = Checker::new(&discovery.files, allowed);
 
     // The named folders count too, or faulty settings that exclude everything would go unreported.
     let mut projects: Vec<_> = discovery.files.iter().map(|target| disk.project(target.file)).collect();
@@ -92,10 +90,16 @@ pub struct Checker<'a> {
     pub allowed: Safety,
     /// Files whose analysis panicked. They are not tried again.
     abandoned: BTreeSet<FileId>,
-    failed: bool,
+    pub failed: bool,
 }
 
 impl<'a> Checker<'a> {
+    pub fn new(targets: &'a [Discovered], allowed: Safety) -> Self {
+        // Leaked, because freeing it piece by piece would only delay the exit.
+        let cache = Box::leak(Box::default());
+        Checker { cache, targets, allowed, abandoned: BTreeSet::new(), failed: false }
+    }
+
     /// In order of path, then position.
     pub fn check(&mut self, files: &Snapshot) -> Vec<Finding<'a>> {
         let (cache, allowed) = (self.cache, self.allowed);

@@ -70,24 +70,26 @@ impl<'a> Fixes<'a> {
         written
     }
 
-    /// A unified diff: exact bytes for a pipe, so that `patch -p0` takes it, and printable text for a terminal.
     pub fn diff(&self, disk: &Snapshot) -> String {
-        let mut diff = String::new();
-        for (path, (file, fixed)) in &self.by_path {
-            let Ok(before) = disk.text(*file) else { continue };
-            let [before, after] = [&*before, &*fixed.text].map(|text| format!("{}{text}", disk.bom(*file)));
-            let name = terminal::printable(&terminal::relative(path).to_string_lossy()).into_owned();
-            // A tab tells `patch` where a name with spaces ends.
-            let name = if name.contains(' ') { name + "\t" } else { name };
-            let lines = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&before, &after);
-            diff += &lines.unified_diff().header(&name, &name).to_string();
-        }
-        if std::io::stdout().is_terminal() || terminal::has_colour() {
-            diff.lines().map(display_line).collect()
-        } else {
-            diff
-        }
+        unified_diff(self.by_path.iter().filter_map(|(path, (file, fixed))| {
+            let bom = disk.bom(*file);
+            Some((*path, format!("{bom}{}", disk.text(*file).ok()?), format!("{bom}{}", fixed.text)))
+        }))
     }
+}
+
+/// Each file's text before and after, as exact bytes for a pipe, so that `patch -p0` takes it, and as printable text for
+/// a terminal.
+pub fn unified_diff<'a>(changes: impl Iterator<Item = (&'a Path, String, String)>) -> String {
+    let mut diff = String::new();
+    for (path, before, after) in changes {
+        let name = terminal::printable(&terminal::relative(path).to_string_lossy()).into_owned();
+        // A tab tells `patch` where a name with spaces ends.
+        let name = if name.contains(' ') { name + "\t" } else { name };
+        let lines = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&before, &after);
+        diff += &lines.unified_diff().header(&name, &name).to_string();
+    }
+    if std::io::stdout().is_terminal() || terminal::has_colour() { diff.lines().map(display_line).collect() } else { diff }
 }
 
 fn display_line(line: &str) -> String {

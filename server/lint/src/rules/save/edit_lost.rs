@@ -96,6 +96,7 @@ fn check(context: &Context, findings: &mut Findings) {
                 "is added through a local by a call whose result is assigned",
                 in_place().or_else(|| give_local(hazard)),
             ),
+            Form::Reassigned => ("is not built by the first assignment to its local", None),
             Form::Keyword => ("is passed to `add_child` by keyword", None),
             Form::Dotted => ("is built through a dotted name", import_class(hazard)),
             Form::Factory => ("is built by a call that does not name its class", None),

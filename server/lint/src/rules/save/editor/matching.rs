@@ -1,7 +1,7 @@
 //! Which statement, if any, a save takes for each node of the live tree.
 
 use model::{Phase, SceneNode, Site, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::{ArgumentKind, Call, Name, ParameterKind};
 
 use super::constructor::{Addition, construction};
@@ -27,6 +27,8 @@ pub enum Fate {
 pub enum Form {
     /// Held in an attribute, an annotated name, or anything else but a plain local.
     Held,
+    /// Not built by the first assignment to its local.
+    Reassigned,
     /// `other = parent.add_child(local)`
     AssignedAddition,
     /// `add_child(node=...)`
@@ -48,6 +50,8 @@ struct Matcher<'a> {
     receivers: Vec<Option<&'a Name>>,
     /// The first duplicated node of each kind at each row.
     groups: FxHashMap<(Kind, u32), usize>,
+    /// The first assignments of the reused names that stand for their first node.
+    claimed: FxHashSet<u32>,
 }
 
 pub static SELF: Name = Name::new_static("self");
@@ -56,7 +60,13 @@ pub fn match_nodes(subject: Subject, plan: &mut Plan) {
     let nodes = &subject.scene.nodes;
     plan.fates = vec![Fate::Unproved; nodes.len()];
     plan.fates[0] = Fate::Written(plan.constructor.super_call);
-    let mut matcher = Matcher { subject, plan, receivers: vec![None; nodes.len()], groups: FxHashMap::default() };
+    let mut matcher = Matcher {
+        subject,
+        plan,
+        receivers: vec![None; nodes.len()],
+        groups: FxHashMap::default(),
+        claimed: FxHashSet::default(),
+    };
     matcher.receivers[0] = Some(&SELF);
     for (index, node) in nodes.iter().enumerate() {
         if let (Some(parent), Some(attached), true) = (node.parent, &node.attached, node.certain) {
@@ -88,16 +98,16 @@ impl<'a> Matcher<'a> {
             };
         };
         let is_first = self.subject.passes_through(&node.built, local.assigned);
-        if !is_first && !addition.is_assigned && construction(self.subject.kind(local.assigned)).is_some() {
-            // The name is reused, and the editor takes its first assignment and its last `add_child` for one node.
-            let siblings = &self.subject.scene.nodes[parent].children;
-            let is_rival = |other: &usize| {
-                self.receivers[*other] == Some(name) || self.plan.locals[*other] == Some(local.assigned)
-            };
-            let is_taken =
-                local.added != Some(row) || siblings.iter().take_while(|other| **other < index).any(is_rival);
-            return if is_taken { self.duplicated(index, parent, attached) } else { Fate::Unproved };
+        let last = local.added.filter(|last| *last != row && !addition.is_assigned);
+        // The editor takes a reused name's first assignment and its last `add_child` for one node.
+        let is_superseded = match last.and_then(|last| Addition::of(self.subject.kind(last))) {
+            Some(last) => !is_first || last.parent.as_name() != Some(receiver),
+            None => !is_first && self.claimed.contains(&local.assigned),
+        };
+        if is_superseded {
+            return self.duplicated(index, parent, attached);
         }
+        self.claimed.extend(last.map(|_| local.assigned));
         if self.plan.constructor.out_of_reach.is_none() {
             self.receivers[index] = Some(name);
             if node.class.as_ref().is_some_and(|class| class.builds_children()) {
@@ -110,6 +120,9 @@ impl<'a> Matcher<'a> {
         self.plan.locals[index] = Some(local.assigned);
         if Addition::of(self.subject.kind(local.assigned)).is_some() {
             return Fate::Unwritten(Form::Held);
+        }
+        if !is_first {
+            return Fate::Unwritten(Form::Reassigned);
         }
         self.built_by(node, local.assigned)
     }

@@ -28,7 +28,8 @@ impl Suppressed {
                     && !suppressed.contains(row)
                     && document.comments(row).iter().any(is_marked)
                 {
-                    suppressed.0.insert(row, row + 1);
+                    let starts_line = |row: &u32| edit::indentation(document, rows[*row as usize].span.start).is_some();
+                    suppressed.0.insert((0..=row).rfind(starts_line).unwrap_or(0), row + 1);
                 }
                 continue;
             }

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tokenize
+from difflib import unified_diff
 from itertools import batched
 from pathlib import Path
 
@@ -36,7 +37,11 @@ def texts(folder: Path) -> dict[str, str]:
 def ruff(folder: Path, settings: str) -> None:
     """Format a folder, and leave the settings in it."""
     (folder / "ruff.toml").write_text(settings)
-    command = [Path(sys.prefix, "bin", "ruff"), "format", "--no-cache", "--config", "ruff.toml", "."]
+    run_ruff(folder, "format")
+
+
+def run_ruff(folder: Path, *arguments: str) -> None:
+    command = [Path(sys.prefix, "bin", "ruff"), *arguments, "--no-cache", "--config", "ruff.toml", "."]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
 
@@ -189,6 +194,21 @@ def test_canonical_keeps_the_tree_and_the_editor_keeps_it_or_we_say_why(scenelen
     faults += [f"{name}: a save changes it, and no finding says so" for name in rewritten if not findings[name]]
     report.share("format, canonical scenes that a save leaves alone", len(files) - len(rewritten), len(files))
     report.require_none("format-canonical", faults)
+
+
+@pytest.mark.parametrize("width", ["", "line-length = 120"], ids=["default", "120"])
+def test_a_save_with_ruff_and_then_us_is_stable(scenelens, tmp_path, width, report):
+    def save() -> dict[str, str]:
+        run_ruff(tmp_path, "check", "--fix-only")
+        run_ruff(tmp_path, "format")
+        scenelens.run("format", "--canonical", folder=tmp_path)
+        return texts(tmp_path)
+
+    sandbox.isolated(write_scenes, tmp_path).unwrap()
+    (tmp_path / "ruff.toml").write_text(f'{width}\nlint.select = ["F", "I"]\n')
+    first, second = save(), save()
+    lines = [line for file in first for line in unified_diff(first[file].splitlines(), second[file].splitlines(), file)]
+    report.require_none("format-saves", lines)
 
 
 def build_both(file: Path, before: str, after: str) -> list[list[tuple]]:

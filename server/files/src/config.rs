@@ -49,6 +49,10 @@ impl<'a> ConfigFile<'a> {
         ConfigFile { path, text: Content::read(path).map(|content| content.text) }
     }
 
+    pub fn with_text(path: &'a Path, text: &str) -> Self {
+        ConfigFile { path, text: Ok(text.into()) }
+    }
+
     pub fn mentions(&self, word: &str) -> bool {
         self.text.as_ref().is_ok_and(|text| text.contains(word))
     }

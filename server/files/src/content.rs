@@ -8,6 +8,8 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use syntax::{Document, MAX_FILE_BYTES};
 
+use crate::kind::FileKind;
+
 const BOM: &str = "\u{feff}";
 
 /// Why a file has no text. The message does not repeat the path.
@@ -59,11 +61,11 @@ impl Content {
         Ok(Content { text: text[bom.len()..].into(), digest: blake3::hash(&bytes), bom, document: Mutex::default() })
     }
 
-    pub fn document(&self) -> Arc<Document> {
+    pub fn document(&self, kind: FileKind) -> Arc<Document> {
         // Parsing under the lock gives two threads the same `Arc`.
         let mut held = self.document.lock();
         held.upgrade().unwrap_or_else(|| {
-            let document = Arc::new(Document::new(&self.text));
+            let document = Arc::new(kind.document(&self.text));
             *held = Arc::downgrade(&document);
             document
         })

@@ -1,4 +1,4 @@
-//! Finding the Python files under a folder.
+//! Finding the Python and project files under a folder.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
 use crate::disk::{Disk, FileId};
+use crate::kind::{APP_CONFIG, FileKind, MANIFEST};
 
 const NEVER_WALKED: [&str; 2] = ["node_modules", "__pycache__"];
 const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
@@ -35,7 +36,7 @@ pub(crate) fn is_python(path: &Path) -> bool {
 }
 
 pub(crate) fn discover(disk: &Arc<Disk>, paths: &[PathBuf]) -> Discovery {
-    let mut walk = Walk::new(disk, None, usize::MAX);
+    let mut walk = Walk { wants_project_files: true, ..Walk::new(disk, None, usize::MAX) };
     walk.run(paths);
     walk.found
 }
@@ -58,6 +59,7 @@ struct Walk<'a> {
     disk: &'a Arc<Disk>,
     max_depth: Option<usize>,
     budget: usize,
+    wants_project_files: bool,
     found: Discovery,
     seen_files: FxHashSet<FileId>,
     seen_folders: FxHashSet<PathBuf>,
@@ -68,7 +70,7 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(disk: &'a Arc<Disk>, max_depth: Option<usize>, budget: usize) -> Self {
         let (found, seen_files, seen_folders, links) = Default::default();
-        Walk { disk, max_depth, budget, found, seen_files, seen_folders, links }
+        Walk { disk, max_depth, budget, wants_project_files: false, found, seen_files, seen_folders, links }
     }
 
     fn run(&mut self, paths: &[PathBuf]) {
@@ -116,11 +118,38 @@ impl<'a> Walk<'a> {
                 Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => {
                     self.links.push_back(respell(entry.path()))
                 }
-                Ok(entry) if is_folder(&entry) => drop(self.seen_folders.insert(entry.into_path())),
+                Ok(entry) if is_folder(&entry) => {
+                    if self.wants_project_files {
+                        self.project_files_in(entry.path(), &respell(entry.path()));
+                    }
+                    self.seen_folders.insert(entry.into_path());
+                }
                 Ok(entry) if is_python(entry.path()) => self.add(self.disk.intern(entry.path()), respell(entry.path())),
                 Ok(_) => {}
                 Err(error) if error.depth().is_some() => self.found.errors.push(error.to_string()),
                 Err(error) => tracing::warn!(error = error.to_string(), "skipped part of an ignore file"),
+            }
+        }
+    }
+
+    /// The engine reads them whatever the ignore files say, so only our own `exclude` hides them.
+    fn project_files_in(&mut self, resolved: &Path, spelt: &Path) {
+        let app_config = Path::new(APP_CONFIG);
+        let app_config = app_config.strip_prefix(resolved.file_name().unwrap_or_default()).unwrap_or(app_config);
+        for name in [Path::new(MANIFEST), app_config] {
+            let path: PathBuf = resolved.join(name).components().collect();
+            if !path.is_file() {
+                continue;
+            }
+            let (file, settings) = (self.disk.file_id(&path), self.disk.settings(resolved));
+            let excludes = |rules: &Gitignore| {
+                (path.ancestors().take(name.iter().count())).any(|part| rules.matched(part, part != path).is_ignore())
+            };
+            // A link may lead to a file of another name, which would not be read as what it is.
+            if FileKind::of(&self.disk.path(file)) == FileKind::of(&path)
+                && !settings.exclude.matcher.as_ref().is_some_and(excludes)
+            {
+                self.add(file, spelt.join(name).components().collect());
             }
         }
     }

@@ -1,6 +1,8 @@
 //! Everything that has been learnt from the disk, shared by a store and all its snapshots.
 
+use std::borrow::Borrow;
 use std::fs;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -10,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::{Content, ReadError};
 use crate::discover::{is_python, project_files};
+use crate::kind::FileKind;
 use crate::project::{Project, Projects};
 use crate::settings::Settings;
 
@@ -38,6 +41,15 @@ impl Changes {
     }
 }
 
+/// What it would take to catch up with the disk.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Staleness {
+    /// Only these files differ, perhaps none.
+    Files(Vec<PathBuf>),
+    /// A rescan.
+    Layout,
+}
+
 type Read = Result<Arc<Content>, ReadError>;
 /// A project's root, and whether it is stray.
 type WalkKey = (PathBuf, bool);
@@ -57,6 +69,19 @@ struct Table {
     slots: Vec<Arc<Slot>>,
     by_resolved_path: FxHashMap<Arc<Path>, FileId>,
     by_spelling: FxHashMap<Arc<Path>, FileId>,
+    /// Every path under which something is known.
+    folders: FxHashSet<PathBuf>,
+}
+
+impl Table {
+    fn note_folders(&mut self, path: &Path) {
+        for folder in path.ancestors().skip(1) {
+            if self.folders.contains(folder) {
+                return;
+            }
+            self.folders.insert(folder.to_owned());
+        }
+    }
 }
 
 struct Slot {
@@ -83,7 +108,9 @@ impl Disk {
             return self.file_id(&absolute);
         }
         let file = self.intern(&resolve(path));
-        self.table.write().by_spelling.insert(path.into(), file);
+        let mut table = self.table.write();
+        table.note_folders(path);
+        table.by_spelling.insert(path.into(), file);
         file
     }
 
@@ -95,6 +122,7 @@ impl Disk {
         }
         let (file, path) = (FileId(table.slots.len() as u32), Arc::<Path>::from(path));
         table.slots.push(Arc::new(Slot { path: path.clone(), read: Mutex::default() }));
+        table.note_folders(&path);
         table.by_resolved_path.insert(path.clone(), file);
         table.by_spelling.insert(path, file);
         file
@@ -120,6 +148,7 @@ impl Disk {
             return kind;
         }
         let kind = probe(&path);
+        self.table.write().note_folders(&path);
         *self.entries.write().entry(path).or_insert(kind)
     }
 
@@ -146,59 +175,75 @@ impl Disk {
     /// Looks again at all that was learnt about `paths` and their contents, or with `None` about everything.
     pub fn refresh(self: &Arc<Self>, paths: Option<&[PathBuf]>) -> Changes {
         let scope = paths.map(|paths| Scope::new(self, paths));
-        let holds = |path: &Path| scope.as_ref().is_none_or(|scope| scope.holds(path));
-        let touches = |path: &Path| holds(path) || scope.as_ref().is_some_and(|scope| scope.above.contains(path));
+        let scope = scope.as_ref();
 
-        let mut layout = self.refresh_spellings(holds);
-        let files = self.refresh_contents(holds);
-        self.generation.fetch_add(files.len() as u64, Ordering::Release);
-        for (path, kind) in self.entries.write().iter_mut().filter(|(path, _)| touches(path)) {
-            let now = probe(path);
-            layout |= std::mem::replace(kind, now) != now;
+        let moved = self.moved_spellings(scope);
+        let mut layout = !moved.is_empty();
+        self.table.write().by_spelling.extend(moved);
+        let mut files = Vec::new();
+        for (file, now) in self.changed_contents(scope) {
+            *self.slot(file).read.lock() = Some(now);
+            files.push(file);
         }
+        self.generation.fetch_add(files.len() as u64, Ordering::Release);
+        let entries = self.changed_entries(scope);
+        layout |= !entries.is_empty();
+        self.entries.write().extend(entries);
+
         // Saving a known source file is the common case, and it needs neither of the slower steps.
-        let is_plain_save =
-            |path: &PathBuf| is_python(path) && path.is_file() && !self.is_missing_from_a_walk(self.file_id(path));
-        let only_saves = !layout && paths.is_some_and(|paths| paths.iter().all(is_plain_save));
-        if !only_saves || paths.is_some_and(|paths| paths.iter().any(|path| path.ends_with("main.py"))) {
+        let is_data = |path: &PathBuf| FileKind::of(path) != FileKind::Python;
+        let is_known = |path: &PathBuf| is_python(path) && !self.is_missing_from_a_walk(self.file_id(path));
+        let is_save = |path: &PathBuf| path.is_file() && (is_data(path) || is_known(path));
+        let saved = paths.filter(|paths| !layout && paths.iter().all(is_save));
+        if saved.is_none_or(|paths| paths.iter().any(|path| is_data(path) || path.ends_with("main.py"))) {
             layout |= self.projects.lock().refresh();
         }
-        if !only_saves {
+        if saved.is_none() || layout {
             layout |= self.refresh_walks();
         }
         Changes { files, layout }
     }
 
-    fn refresh_spellings(&self, holds: impl Fn(&Path) -> bool) -> bool {
-        let spellings: Vec<_> = (self.table.read().by_spelling.iter())
-            .filter(|(path, _)| path.is_absolute() && holds(path))
-            .map(|(path, &file)| (path.clone(), file))
-            .collect();
-        let mut moved = false;
-        for (path, before) in spellings {
-            let now = self.intern(&resolve(&path));
-            if now != before {
-                self.table.write().by_spelling.insert(path, now);
-                moved = true;
-            }
+    /// Holds no lock while it reads.
+    pub fn staleness(self: &Arc<Self>) -> Staleness {
+        let projects = self.projects.lock().clone();
+        let walks = self.walks.lock().clone();
+        let walks_differ = || walks.iter().any(|(key, walk)| walk.get() != Some(&project_files(self, &key.0, key.1)));
+        let entries_differ = !self.moved_spellings(None).is_empty() || !self.changed_entries(None).is_empty();
+        if entries_differ || projects.is_stale() || walks_differ() {
+            return Staleness::Layout;
         }
-        moved
+        Staleness::Files(self.changed_contents(None).iter().map(|(file, _)| self.path(*file).to_path_buf()).collect())
     }
 
-    fn refresh_contents(&self, holds: impl Fn(&Path) -> bool) -> Vec<FileId> {
-        let slots = self.table.read().slots.clone();
+    fn moved_spellings(&self, scope: Option<&Scope>) -> Vec<(Arc<Path>, FileId)> {
+        let known = within(scope, &self.table.read().by_spelling);
+        let now = |(path, before): (Arc<Path>, FileId)| {
+            let now = self.intern(&resolve(&path));
+            (now != before).then_some((path, now))
+        };
+        known.into_iter().filter(|(path, _)| path.is_absolute()).filter_map(now).collect()
+    }
+
+    fn changed_contents(&self, scope: Option<&Scope>) -> Vec<(FileId, Read)> {
+        let mut known = within(scope, &self.table.read().by_resolved_path);
+        known.sort_unstable_by_key(|(_, file)| *file);
         let digest = |read: &Read| read.as_ref().map(|content| content.digest).map_err(Clone::clone);
-        let mut changed = Vec::new();
-        for (index, slot) in slots.iter().enumerate().filter(|(_, slot)| holds(&slot.path)) {
-            if let Some(before) = &mut *slot.read.lock() {
-                let now = read(&slot.path);
-                if digest(&now) != digest(before) {
-                    *before = now;
-                    changed.push(FileId(index as u32));
-                }
-            }
-        }
-        changed
+        let now = |(path, file): (Arc<Path>, FileId)| {
+            let before = self.slot(file).read.lock().clone()?;
+            Some((file, read(&path))).filter(|(_, now)| digest(now) != digest(&before))
+        };
+        known.into_iter().filter_map(now).collect()
+    }
+
+    fn changed_entries(&self, scope: Option<&Scope>) -> Vec<(PathBuf, Option<EntryKind>)> {
+        let entries = self.entries.read();
+        let mut known = within(scope, &entries);
+        let above = scope.iter().flat_map(|scope| &scope.above);
+        known.extend(above.filter_map(|folder| Some((folder.clone(), *entries.get(folder)?))));
+        drop(entries);
+        let now = |(path, before): (PathBuf, _)| Some(probe(&path)).filter(|now| *now != before).map(|now| (path, now));
+        known.into_iter().filter_map(now).collect()
     }
 
     fn refresh_walks(self: &Arc<Self>) -> bool {
@@ -224,6 +269,8 @@ struct Scope {
     paths: FxHashSet<PathBuf>,
     /// Their folders, which may have appeared or gone with them.
     above: FxHashSet<PathBuf>,
+    /// Something is known under one of them, and only a scan can tell what.
+    has_contents: bool,
 }
 
 impl Scope {
@@ -234,11 +281,27 @@ impl Scope {
             paths.extend([disk.path(disk.file_id(&path)).to_path_buf(), resolve(&path), path]);
         }
         let above = paths.iter().flat_map(|path| path.ancestors().skip(1)).map(Path::to_owned).collect();
-        Scope { paths, above }
+        let table = disk.table.read();
+        Scope { has_contents: paths.iter().any(|path| table.folders.contains(path)), paths, above }
     }
+}
 
-    fn holds(&self, path: &Path) -> bool {
-        path.ancestors().any(|folder| self.paths.contains(folder))
+/// What is known in a scope, or with `None` anywhere.
+fn within<K, V>(scope: Option<&Scope>, known: &FxHashMap<K, V>) -> Vec<(K, V)>
+where
+    K: Borrow<Path> + Clone + Eq + Hash,
+    V: Copy,
+{
+    let owned = |(path, value): (&K, &V)| (path.clone(), *value);
+    match scope {
+        None => known.iter().map(owned).collect(),
+        Some(Scope { paths, has_contents: true, .. }) => {
+            let holds = |path: &Path| path.ancestors().any(|folder| paths.contains(folder));
+            known.iter().filter(|(path, _)| holds((*path).borrow())).map(owned).collect()
+        }
+        Some(Scope { paths, .. }) => {
+            paths.iter().filter_map(|path| known.get_key_value(path.as_path())).map(owned).collect()
+        }
     }
 }
 

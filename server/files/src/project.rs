@@ -8,15 +8,15 @@ use rustc_hash::FxHashMap;
 
 use crate::config::{ConfigFile, Problem};
 use crate::engine::InstalledEngine;
+use crate::kind::MANIFEST;
 use crate::settings::Settings;
 
-const MANIFEST: &str = "simvx.toml";
 const PROJECT_FILES: [&str; 3] = [MANIFEST, "fbproject.toml", "an.toml"];
 /// What marks the top of a game that has no project file.
 const ROOT_HINTS: [&str; 3] = ["main.py", "pyproject.toml", ".git"];
 const MAX_HINT_DISTANCE: usize = 3;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Project {
     /// The nearest folder with a project file; else a near one with `main.py`, `pyproject.toml` or `.git`; else the
     /// file's own. Empty for a buffer with no path.
@@ -34,6 +34,19 @@ pub struct Project {
 }
 
 impl Project {
+    /// Where its `simvx.toml` is, if it has one.
+    pub fn manifest(&self) -> Option<PathBuf> {
+        self.has_manifest.then(|| self.root.join(MANIFEST))
+    }
+
+    pub(crate) fn with_main(self, main: &Main) -> Project {
+        let (main, manifest_problem) = match main {
+            Ok(main) => (main.as_ref().map(|main| self.root.join(main)), None),
+            Err(problem) => (None, Some(problem.clone())),
+        };
+        Project { has_manifest: true, main, manifest_problem, ..self }
+    }
+
     /// Everything wrong with the settings and project files. See [`Settings::problems`].
     pub fn problems(&self, rule_codes: &[&str]) -> Vec<Problem> {
         let mut problems = self.settings.problems(rule_codes);
@@ -43,7 +56,7 @@ impl Project {
 }
 
 /// Memoised look-ups. Every folder given here is free of symlinks.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Projects {
     python: Option<PathBuf>,
     by_folder: FxHashMap<PathBuf, Arc<Project>>,
@@ -114,6 +127,12 @@ impl Projects {
         differs
     }
 
+    /// Whether a refresh would change anything that is remembered.
+    pub fn is_stale(&self) -> bool {
+        let mut fresh = self.clone();
+        fresh.refresh() || fresh.marked_roots != self.marked_roots || fresh.engines != self.engines
+    }
+
     fn marked_root(&mut self, folder: &Path) -> Option<PathBuf> {
         if let Some(root) = self.marked_roots.get(folder) {
             return root.clone();
@@ -128,13 +147,6 @@ impl Projects {
     }
 
     fn load(&mut self, root: &Path, is_stray: bool, settings: Arc<Settings>) -> Project {
-        let manifest = root.join(MANIFEST);
-        let has_manifest = !is_stray && manifest.is_file();
-        let (main, manifest_problem) = match has_manifest.then(|| read_main(&manifest)) {
-            Some(Ok(main)) => (main.map(|main| root.join(main)), None),
-            Some(Err(problem)) => (None, Some(problem)),
-            None => (None, None),
-        };
         let engine = match self.python.clone().or_else(|| settings.python.clone()) {
             Some(named) => self.engine(&named),
             None => {
@@ -144,7 +156,9 @@ impl Projects {
             }
         };
         tracing::debug!(?root, settings = ?settings.path, ?engine, "found a project");
-        Project { root: root.to_owned(), has_manifest, main, manifest_problem, settings, engine, is_stray }
+        let (root, manifest) = (root.to_owned(), root.join(MANIFEST));
+        let bare = Project { root, has_manifest: false, main: None, manifest_problem: None, settings, engine, is_stray };
+        if !is_stray && manifest.is_file() { bare.with_main(&read_main(&ConfigFile::read(&manifest))) } else { bare }
     }
 
     fn engine(&mut self, environment: &Path) -> Option<Arc<InstalledEngine>> {
@@ -166,16 +180,15 @@ fn hinted_root(folder: &Path) -> Option<PathBuf> {
         .map(Path::to_owned)
 }
 
-fn read_main(manifest: &Path) -> Result<Option<String>, Problem> {
-    let file = ConfigFile::read(manifest);
+/// The entry point as a `simvx.toml` spells it.
+pub(crate) type Main = Result<Option<String>, Problem>;
+
+pub(crate) fn read_main(file: &ConfigFile) -> Main {
     let table = file.parse()?;
     let legacy = |key: &str| table.get("project")?.get_ref().get(key);
-    for value in [table.get("main"), legacy("main"), legacy("default_scene")].into_iter().flatten() {
-        match value.get_ref().as_str() {
-            Some("") => {}
-            Some(main) => return Ok(Some(main.to_owned())),
-            None => return Err(file.problem(value.span().start, "`main` must be a string: a file's path".into())),
-        }
+    let Some(value) = table.get("main").or(legacy("main")).or(legacy("default_scene")) else { return Ok(None) };
+    match value.get_ref().as_str() {
+        Some(main) => Ok((!main.is_empty()).then(|| main.to_owned())),
+        None => Err(file.problem(value.span().start, "`main` must be a string: a file's path".into())),
     }
-    Ok(None)
 }

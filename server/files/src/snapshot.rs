@@ -8,10 +8,12 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use syntax::Document;
 
+use crate::config::ConfigFile;
 use crate::content::{ReadError, check_size};
 use crate::discover::{Discovery, discover, is_python};
-use crate::disk::{Disk, EntryKind, FileId};
-use crate::project::Project;
+use crate::disk::{Disk, EntryKind, FileId, Staleness};
+use crate::kind::FileKind;
+use crate::project::{Main, Project, read_main};
 
 /// The payload with which cancelled analysis unwinds. Whoever started the analysis catches it.
 pub struct Cancelled;
@@ -32,6 +34,8 @@ pub struct Snapshot {
     pub(crate) disk: Arc<Disk>,
     pub(crate) buffers: Arc<FxHashMap<FileId, Buffer>>,
     pub(crate) overlay: Arc<Overlay>,
+    /// What each open `simvx.toml` names, by its folder.
+    pub(crate) mains: Arc<FxHashMap<PathBuf, Main>>,
     pub(crate) revision: u64,
     pub(crate) layout_revision: u64,
     pub(crate) cancel: CancelHandle,
@@ -84,6 +88,10 @@ impl Snapshot {
         self.disk.path(file)
     }
 
+    pub fn kind(&self, file: FileId) -> FileKind {
+        FileKind::of(&self.path(file))
+    }
+
     pub fn is_open(&self, file: FileId) -> bool {
         self.buffers.contains_key(&file)
     }
@@ -92,7 +100,7 @@ impl Snapshot {
     pub fn document(&self, file: FileId) -> Result<Arc<Document>, ReadError> {
         match self.buffer(file)? {
             Some(buffer) => Ok(buffer.document.clone()),
-            None => Ok(self.disk.content(file)?.document()),
+            None => Ok(self.disk.content(file)?.document(self.kind(file))),
         }
     }
 
@@ -120,12 +128,39 @@ impl Snapshot {
 
     pub fn project(&self, file: FileId) -> Arc<Project> {
         let path = self.path(file);
-        self.disk.project(path.parent().filter(|folder| folder.is_absolute()).unwrap_or(Path::new("")))
+        self.project_of(path.parent().filter(|folder| folder.is_absolute()).unwrap_or(Path::new("")))
     }
 
     /// The project that a file in `folder` would belong to.
     pub fn project_at(&self, folder: &Path) -> Arc<Project> {
-        self.disk.project(&self.path(self.file_id(folder)))
+        self.project_of(&self.path(self.file_id(folder)))
+    }
+
+    fn project_of(&self, folder: &Path) -> Arc<Project> {
+        let saved = self.disk.project(folder);
+        match self.mains.get(&saved.root) {
+            Some(main) => Arc::new(Project::clone(&saved).with_main(main)),
+            None => saved,
+        }
+    }
+
+    /// Follows a change to a buffer, and tells whether it has moved a project's entry point.
+    pub(crate) fn follow_main(&mut self, file: FileId) -> bool {
+        let path = self.path(file);
+        let Some(folder) = path.parent().filter(|_| FileKind::of(&path) == FileKind::Manifest) else { return false };
+        let entry_point = |files: &Snapshot| {
+            let project = files.project(file);
+            (project.has_manifest, project.main.clone())
+        };
+        let before = entry_point(self);
+        match self.text(file).ok().filter(|_| self.is_open(file)) {
+            Some(text) => {
+                let main = read_main(&ConfigFile::with_text(&path, &text));
+                Arc::make_mut(&mut self.mains).insert(folder.to_owned(), main)
+            }
+            None => Arc::make_mut(&mut self.mains).remove(folder),
+        };
+        entry_point(self) != before
     }
 
     /// Every discovered or open `.py` file under the project's root, sorted by path.
@@ -144,10 +179,16 @@ impl Snapshot {
         self.overlay.python_files.lock().entry(project.root.clone()).or_insert_with(|| files.into()).clone()
     }
 
-    /// Walks the disk now. A folder in `paths` gives its Python files; anything else is taken as a file, whatever its
-    /// name and even if it is ignored or missing.
+    /// Walks the disk now. A folder in `paths` gives its Python files and the engine's two project files; anything
+    /// else is taken as a file, whatever its name and even if it is ignored or missing.
     pub fn discover(&self, paths: &[PathBuf]) -> Discovery {
         discover(&self.disk, paths)
+    }
+
+    /// Compares all that has been read with the disk, and changes nothing. Its cost grows with the project, and it
+    /// blocks neither the store nor any analysis meanwhile.
+    pub fn staleness(&self) -> Staleness {
+        self.disk.staleness()
     }
 
     /// Changes with anything at all.
@@ -182,6 +223,9 @@ impl Snapshot {
     pub fn with_document(&self, file: FileId, document: Arc<Document>) -> Snapshot {
         let mut snapshot = Snapshot { revision: next_revision(), ..self.clone() };
         Arc::make_mut(&mut snapshot.buffers).insert(file, Buffer { document, text: Arc::default() });
+        if snapshot.follow_main(file) {
+            snapshot.layout_revision = snapshot.revision;
+        }
         snapshot
     }
 

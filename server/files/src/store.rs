@@ -8,6 +8,7 @@ use syntax::{Document, Span};
 use crate::content::WriteError;
 use crate::disk::{Changes, Disk, FileId};
 use crate::engine::{EngineError, InstalledEngine};
+use crate::kind::FileKind;
 use crate::snapshot::{Buffer, CancelHandle, Overlay, Snapshot, next_revision};
 
 #[derive(Clone, Debug, Default)]
@@ -32,9 +33,9 @@ impl Store {
     /// Touches no file.
     pub fn new(options: Options) -> Store {
         let revision = next_revision();
-        let (buffers, overlay, cancel) = Default::default();
+        let (buffers, overlay, mains, cancel) = Default::default();
         let disk = Arc::new(Disk::new(options.python));
-        Store { now: Snapshot { disk, buffers, overlay, revision, layout_revision: revision, cancel } }
+        Store { now: Snapshot { disk, buffers, overlay, mains, revision, layout_revision: revision, cancel } }
     }
 
     /// Each snapshot is cancelled on its own.
@@ -59,14 +60,16 @@ impl Store {
 
     /// Puts `text` over the file, or over its earlier buffer. The text is taken as it is, so strip any BOM first.
     pub fn open(&mut self, file: FileId, text: &str) {
+        let kind = self.now.kind(file);
         let buffer = match self.now.disk.known_content(file).filter(|content| *content.text == *text) {
-            Some(content) => Buffer { document: content.document(), text: Arc::new(content.text.clone().into()) },
-            None => Buffer { document: Arc::new(Document::new(text)), text: Arc::default() },
+            Some(content) => Buffer { document: content.document(kind), text: Arc::new(content.text.clone().into()) },
+            None => Buffer { document: Arc::new(kind.document(text)), text: Arc::default() },
         };
         Arc::make_mut(&mut self.now.buffers).insert(file, buffer);
         // With no watcher, opening may be the first news of a file.
         let changes = self.now.disk.refresh(Some(&self.disk_paths(file)));
-        self.reshape(changes.layout || self.adds_to_layout(file));
+        let moves_main = self.now.follow_main(file);
+        self.reshape(changes.layout || moves_main || self.adds_to_layout(file));
     }
 
     /// Does nothing unless the file is open.
@@ -83,7 +86,8 @@ impl Store {
     pub fn close(&mut self, file: FileId) {
         if Arc::make_mut(&mut self.now.buffers).remove(&file).is_some() {
             let changes = self.now.disk.refresh(Some(&self.disk_paths(file)));
-            self.reshape(changes.layout || self.adds_to_layout(file));
+            let moves_main = self.now.follow_main(file);
+            self.reshape(changes.layout || moves_main || self.adds_to_layout(file));
         }
     }
 
@@ -111,6 +115,9 @@ impl Store {
             change(Arc::make_mut(&mut buffer.document));
             buffer.text = Arc::default();
             self.now.revision = next_revision();
+            if self.now.follow_main(file) {
+                self.now.layout_revision = self.now.revision;
+            }
         }
     }
 
@@ -131,7 +138,8 @@ impl Store {
 
     fn adds_to_layout(&self, file: FileId) -> bool {
         let path = self.now.path(file);
-        path.is_absolute() && (!path.is_file() || self.now.disk.is_missing_from_a_walk(file))
+        let is_unlisted = || FileKind::of(&path) == FileKind::Python && self.now.disk.is_missing_from_a_walk(file);
+        path.is_absolute() && (!path.is_file() || is_unlisted())
     }
 
     fn reshape(&mut self, layout_changed: bool) {

@@ -2,7 +2,7 @@ use std::fs;
 use std::sync::Arc;
 
 use super::Folder;
-use crate::{Changes, Options, Store};
+use crate::{Changes, Options, Staleness, Store};
 
 #[test]
 fn only_content_counts() {
@@ -13,6 +13,7 @@ fn only_content_counts() {
     before.python_files(&project);
 
     folder.write("a.py", "a = 1");
+    assert_eq!(before.staleness(), Staleness::Files(Vec::new()));
     assert!(folder.store.rescan().is_empty());
     let same = folder.store.snapshot();
     assert_eq!(same.revision(), before.revision());
@@ -23,6 +24,7 @@ fn only_content_counts() {
     let modified = fs::metadata(&path).unwrap().modified().unwrap();
     fs::File::options().write(true).open(folder.path("next")).unwrap().set_modified(modified).unwrap();
     fs::rename(folder.path("next"), &path).unwrap();
+    assert_eq!(same.staleness(), Staleness::Files(vec![path.clone()]));
     assert_eq!(folder.store.disk_changed(&[path]), Changes { files: vec![file], layout: false });
     assert_eq!(&*folder.store.snapshot().text(file).unwrap(), "a = 2");
 }
@@ -38,6 +40,26 @@ fn opening_editing_and_closing_a_known_file_keep_the_layout() {
     assert!(folder.store.disk_changed(&[folder.path("a.py")]).is_empty());
     folder.store.close(file);
     assert_eq!(folder.store.snapshot().layout_revision(), layout);
+}
+
+#[test]
+fn an_open_manifest_names_the_entry_point() {
+    let mut folder = Folder::new(&[("a.py", ""), ("simvx.toml", "main = 'a.py'")]);
+    let (file, manifest) = (folder.id("a.py"), folder.id("simvx.toml"));
+    let seen = |store: &Store| (store.snapshot().project(file).main.clone(), store.snapshot().layout_revision());
+    folder.python_files("a.py");
+    let saved = seen(&folder.store);
+    folder.store.open(manifest, "main = 'a.py'");
+    folder.store.replace(manifest, "main = 'a.py'\nname = 'A'");
+    assert_eq!(seen(&folder.store), saved);
+    assert!(folder.store.buffer(manifest).unwrap().statements().is_empty());
+
+    folder.store.replace(manifest, "main = 'b.py'");
+    let unsaved = seen(&folder.store);
+    assert!(unsaved.0 == Some(folder.path("b.py")) && unsaved.1 != saved.1);
+    folder.store.close(manifest);
+    let closed = seen(&folder.store);
+    assert!(closed.0 == saved.0 && closed.1 != unsaved.1);
 }
 
 #[cfg(unix)]
@@ -87,12 +109,19 @@ fn any_history_gives_the_view_of_a_fresh_store_and_moves_the_revisions() {
             let (source, text) = (random.choice(SOURCES).unwrap(), random.u8(..3).to_string());
             let (other, other_text) = random.choice(OTHERS).unwrap();
             let changed = match random.u8(..9) {
+                0 if random.u8(..3) == 0 => {
+                    let text = format!("main = '{source}'");
+                    folder.store.open(folder.id("simvx.toml"), &text);
+                    open.insert("simvx.toml", text);
+                    None
+                }
                 0 => {
                     folder.store.open(folder.id(source), &text);
                     open.insert(source, text);
                     None
                 }
                 1 | 2 => {
+                    let source = if random.u8(..3) == 0 { "simvx.toml" } else { source };
                     folder.store.close(folder.id(source));
                     open.remove(source);
                     None
@@ -107,7 +136,10 @@ fn any_history_gives_the_view_of_a_fresh_store_and_moves_the_revisions() {
             };
             match changed {
                 Some(name) if random.bool() => drop(folder.store.disk_changed(&[folder.path(name)])),
-                Some(_) => drop(folder.store.rescan()),
+                Some(_) => match folder.store.snapshot().staleness() {
+                    Staleness::Files(paths) => drop(folder.store.disk_changed(&paths)),
+                    Staleness::Layout => drop(folder.store.rescan()),
+                },
                 None => {}
             }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use files::{Discovered, FileId, Snapshot, Store};
 use lint::Safety;
@@ -46,7 +47,14 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     // The named folders count too, or faulty settings that exclude everything would go unreported.
     let mut projects: Vec<_> = discovery.files.iter().map(|target| disk.project(target.file)).collect();
     projects.extend(arguments.paths.iter().filter(|path| path.is_dir()).map(|folder| disk.project_at(folder)));
-    projects.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
+    projects.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    // What is wrong with a `simvx.toml` that is being checked comes as a finding.
+    let checked: BTreeSet<FileId> = discovery.files.iter().map(|target| target.file).collect();
+    for project in &mut projects {
+        if project.manifest_problem.as_ref().is_some_and(|problem| checked.contains(&disk.file_id(&problem.path))) {
+            Arc::make_mut(project).manifest_problem = None;
+        }
+    }
     let setup = report_problems(projects.iter().map(|project| &**project));
     for error in &discovery.errors {
         checker.fail(format_args!("cannot list a folder: {error}"));

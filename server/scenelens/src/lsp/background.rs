@@ -11,7 +11,7 @@ use tower_lsp_server::ls_types::Uri;
 use super::findings::Report;
 use super::progress::Status;
 use super::server::Server;
-use super::state::{Lane, Target, View};
+use super::state::{Lane, State, Target, View};
 use super::uris;
 
 /// The pause after which the other open files are checked.
@@ -57,7 +57,7 @@ enum Next {
 
 struct Background {
     server: Arc<Server>,
-    /// The Python files under the workspace's folders, spelt as those are.
+    /// The Python and project files under the workspace's folders, spelt as those are.
     listing: BTreeMap<PathBuf, Uri>,
     listing_cost: Duration,
     /// The edition at which the whole workspace was last checked.
@@ -79,13 +79,10 @@ impl Background {
             return Next::Again;
         }
 
+        self.rescan_if_due();
         let (view, buffers, closed, requests, next_rescan) = {
             let mut state = server.state.lock();
-            let rest = MIN_REST.max(REST_FACTOR * (state.disk.rescan_cost + self.listing_cost));
-            let rescan_time = state.disk.last_rescan.map_or_else(Instant::now, |last| last + rest);
-            if state.disk.wants_rescan && rescan_time <= Instant::now() {
-                state.rescan();
-            }
+            let rescan_time = self.rescan_time(&state);
             let view = state.view(Lane::Background);
             let buffers: Vec<_> = state.buffers().cloned().collect();
             let closed = std::mem::take(&mut state.chores.closed);
@@ -125,6 +122,21 @@ impl Background {
             self.refresh();
         }
         next_rescan.map_or(Next::Idle, Next::At)
+    }
+
+    fn rescan_time(&self, state: &State) -> Instant {
+        let rest = MIN_REST.max(REST_FACTOR * (state.disk.rescan_cost + self.listing_cost));
+        state.disk.last_rescan.map_or_else(Instant::now, |last| last + rest)
+    }
+
+    fn rescan_if_due(&self) {
+        let mut state = self.server.state.lock();
+        let is_due = state.disk.wants_rescan && self.rescan_time(&state) <= Instant::now();
+        let Some(files) = is_due.then(|| state.start_rescan()).flatten() else { return };
+        drop(state);
+        let start = Instant::now();
+        let staleness = files.staleness();
+        self.server.state.lock().absorb(staleness, start);
     }
 
     fn quiet_time(&self) -> Duration {

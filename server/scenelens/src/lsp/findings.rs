@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use files::Problem;
 use lint::Severity;
 use model::Session;
 use parking_lot::Mutex;
@@ -179,10 +180,22 @@ impl Server {
         findings.iter().map(|finding| diagnostic(finding, range(finding.span))).collect()
     }
 
+    /// Whether the client gets a file's findings, since it is open or in the workspace.
+    fn checks(&self, view: &View, path: &Path) -> bool {
+        let folders = self.state.lock().folders.clone();
+        let holds = |folder: &Path| path.starts_with(view.files.path(view.files.file_id(folder)));
+        view.files.is_open(view.files.file_id(path)) || folders.iter().any(|(folder, _)| holds(folder))
+    }
+
     /// One message for each faulty settings or project file, however many files it governs.
     fn warn_of_settings(&self, view: &View, target: &Target) {
         static CODES: LazyLock<Vec<&str>> = LazyLock::new(|| lint::rules().iter().map(|rule| rule.code).collect());
-        for problems in view.files.project(target.file).problems(&CODES).chunk_by(|a, b| a.path == b.path) {
+        let project = view.files.project(target.file);
+        let mut problems = project.problems(&CODES);
+        if let Some(Problem { path, .. }) = project.manifest_problem.as_ref().filter(|it| self.checks(view, &it.path)) {
+            problems.retain(|problem| problem.path != *path);
+        }
+        for problems in problems.chunk_by(|a, b| a.path == b.path) {
             let message = problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
             if self.board.warnings.lock().insert(message.clone()) {
                 self.output.warn(message);

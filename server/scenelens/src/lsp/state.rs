@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use files::{CancelHandle, FileId, Options, Snapshot, Store};
+use files::{CancelHandle, Changes, FileId, Options, Snapshot, Staleness, Store};
 use model::Cache;
 use serde::{Deserialize, Serialize};
 use syntax::{Document, Encoding};
@@ -225,11 +225,30 @@ impl State {
     }
 
     /// Reads again, by content, everything that has been read.
-    pub fn rescan(&mut self) {
-        self.cancel_all();
-        let start = Instant::now();
-        let changes = self.store.rescan();
+    fn rescan(&mut self) {
         self.disk.wants_rescan = false;
+        self.absorb(Staleness::Layout, Instant::now());
+    }
+
+    /// Does a quick rescan at once. For a slow one it gives the files to compare with the disk, without the lock.
+    pub fn start_rescan(&mut self) -> Option<Snapshot> {
+        if self.disk.rescan_cost <= QUICK_RESCAN {
+            self.rescan();
+            return None;
+        }
+        self.disk.wants_rescan = false;
+        Some(self.store.snapshot())
+    }
+
+    /// Ends the rescan that began at `start`.
+    pub fn absorb(&mut self, staleness: Staleness, start: Instant) {
+        let changes = match staleness {
+            Staleness::Files(paths) if paths.is_empty() => Changes::default(),
+            stale => {
+                self.cancel_all();
+                if let Staleness::Files(paths) = stale { self.store.disk_changed(&paths) } else { self.store.rescan() }
+            }
+        };
         self.disk.rescan_cost = start.elapsed();
         self.disk.last_rescan = Some(Instant::now());
         self.chores.wants_listing = true;

@@ -10,6 +10,8 @@ pub struct InstalledEngine {
     pub version: String,
     /// The folder that holds `simvx/core`, free of symlinks.
     pub sources: PathBuf,
+    /// The `site-packages` that it is installed in.
+    pub packages: PathBuf,
 }
 
 /// Why an environment that the user named gives no engine.
@@ -48,7 +50,8 @@ impl InstalledEngine {
         let sources = std::iter::once(packages.to_owned())
             .chain(editable)
             .find(|folder| folder.join("simvx/core/__init__.py").is_file())?;
-        Some(InstalledEngine { version: version.to_owned(), sources: dunce::canonicalize(sources).ok()? })
+        let [sources, packages] = [&sources, packages].map(|folder| dunce::canonicalize(folder).ok());
+        Some(InstalledEngine { version: version.to_owned(), sources: sources?, packages: packages? })
     }
 }
 

@@ -157,7 +157,8 @@ impl Projects {
         };
         tracing::debug!(?root, settings = ?settings.path, ?engine, "found a project");
         let (root, manifest) = (root.to_owned(), root.join(MANIFEST));
-        let bare = Project { root, has_manifest: false, main: None, manifest_problem: None, settings, engine, is_stray };
+        let bare =
+            Project { root, has_manifest: false, main: None, manifest_problem: None, settings, engine, is_stray };
         if !is_stray && manifest.is_file() { bare.with_main(&read_main(&ConfigFile::read(&manifest))) } else { bare }
     }
 

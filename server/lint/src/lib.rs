@@ -16,8 +16,9 @@ mod rules;
 mod spelling;
 mod suppression;
 
-use files::{FileId, Level, Settings};
+use files::{FileId, FileKind, Level, ReadError, Settings};
 use model::Session;
+use syntax::{Document, Edit};
 
 use crate::context::Context;
 pub use crate::diagnostic::{Diagnostic, Fix, Safety, Severity};
@@ -28,7 +29,6 @@ pub use crate::rule::{Example, Rule};
 pub use crate::rules::rules;
 pub use crate::rules::save::{Saving, saving};
 use crate::rules::unreadable_file;
-pub use crate::suppression::suppression;
 
 /// A file's diagnostics by position, with suppression comments, settings and the cap applied.
 ///
@@ -39,23 +39,35 @@ pub fn check(session: &Session, file: FileId) -> Vec<Diagnostic> {
 
 fn check_with_cap(session: &Session, file: FileId, cap: usize) -> Vec<Diagnostic> {
     let project = session.files().project(file);
-    let analysis = match session.analysis(file) {
-        Ok(analysis) => analysis,
-        Err(error) => {
-            let severity = severity(&unreadable_file::RULE, &project.settings);
-            return severity.map(|severity| unreadable_file::diagnostic(&error, severity)).into_iter().collect();
-        }
+    let checked = match session.files().kind(file) {
+        FileKind::Python => check_python(session, file, &project.settings, cap),
+        FileKind::Manifest | FileKind::AppConfig => rules::config::check(session, file, &project.settings, cap),
+        FileKind::Other => Ok(Vec::new()),
     };
+    let mut diagnostics = checked.unwrap_or_else(|error| {
+        let severity = severity(&unreadable_file::RULE, &project.settings);
+        severity.map(|severity| unreadable_file::diagnostic(&error, severity)).into_iter().collect()
+    });
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
+    diagnostics
+}
+
+fn check_python(session: &Session, file: FileId, settings: &Settings, cap: usize) -> Result<Vec<Diagnostic>, ReadError> {
+    let analysis = session.analysis(file)?;
     let context = Context::new(session, file, &analysis);
     let mut diagnostics = Vec::new();
     for rule in rules() {
-        let Some(severity) = severity(rule, &project.settings) else { continue };
+        let Some(severity) = severity(rule, settings) else { continue };
         let mut findings = Findings::new(context.document, rule.code, severity, cap);
         (rule.check)(&context, &mut findings);
         diagnostics.extend(findings.finish());
     }
-    diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
-    diagnostics
+    Ok(diagnostics)
+}
+
+/// The edit that silences a diagnostic, if a comment fits on its statement.
+pub fn suppression(document: &Document, diagnostic: &Diagnostic) -> Option<Edit> {
+    rules::config::suppression(document, diagnostic).or_else(|| suppression::suppression(document, diagnostic))
 }
 
 fn severity(rule: &Rule, settings: &Settings) -> Option<Severity> {

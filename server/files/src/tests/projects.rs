@@ -69,7 +69,11 @@ fn each_fault_gets_one_message() {
     let cases = [
         ("scenelens.toml", "\n[rules\na = \nb =", "2: invalid TOML: "),
         ("scenelens.toml", "\n\nexlude = []", "3: unknown setting `exlude`; did you mean `exclude`?"),
-        ("scenelens.toml", "[future]\na = 1\nb = 2", "1: unknown setting `future`; the settings are canonical, exclude"),
+        (
+            "scenelens.toml",
+            "[future]\na = 1\nb = 2",
+            "1: unknown setting `future`; the settings are canonical, exclude",
+        ),
         ("scenelens.toml", "[rules]\nunknown-kwarg = false", "2: the level of `unknown-kwarg` must be one of \"off\""),
         (
             "scenelens.toml",
@@ -104,7 +108,11 @@ fn engines_in_each_layout() {
         assert_eq!(InstalledEngine::require(&folder.path("env")), Err(EngineError::NotInstalled(folder.path("env"))));
         install(&folder, packages, "1.2.dev3");
         for environment in ["env", interpreter, packages] {
-            let expected = InstalledEngine { version: "1.2.dev3".into(), sources: folder.path(packages) };
+            let expected = InstalledEngine {
+                version: "1.2.dev3".into(),
+                sources: folder.path(packages),
+                packages: folder.path(packages),
+            };
             assert_eq!(InstalledEngine::find(&folder.path(environment)), Some(expected), "{environment}");
         }
         assert_eq!(InstalledEngine::find(&folder.path("env/typo")), None);

@@ -5,7 +5,7 @@ mod ambiguous_main;
 mod ambiguous_primary;
 mod bad_enum;
 mod bad_property;
-mod config;
+pub(crate) mod config;
 mod dead_hook;
 mod deferred_import;
 mod dropped_kwargs;

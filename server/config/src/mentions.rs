@@ -33,8 +33,10 @@ impl Subject {
     }
 }
 
-/// One `T` for each project and key, each under its own lock.
-pub(crate) struct PerProject<T>(Mutex<FxHashMap<(PathBuf, Subject), Arc<Mutex<T>>>>);
+/// One `T` for each project and subject, each under its own lock.
+pub(crate) struct PerProject<T>(Mutex<FxHashMap<(PathBuf, Subject), Locked<T>>>);
+
+type Locked<T> = Arc<Mutex<T>>;
 
 impl<T> Default for PerProject<T> {
     fn default() -> Self {
@@ -43,7 +45,7 @@ impl<T> Default for PerProject<T> {
 }
 
 impl<T: Default + Send + 'static> PerProject<T> {
-    pub fn get(session: &Session, project: &Project, subject: Subject) -> Arc<Mutex<T>> {
+    pub fn get(session: &Session, project: &Project, subject: Subject) -> Locked<T> {
         session.shared::<Self>().0.lock().entry((project.root.clone(), subject)).or_default().clone()
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use files::{Discovered, FileId, Snapshot, Store};
-use lint::Safety;
+use lint::{Safety, Severity};
 use model::{Cache, Session};
 
 use super::finding::Finding;
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Print what --fix would change, and write nothing
     #[arg(long, conflicts_with = "output_format")]
     diff: bool,
+    /// Show hints too. JSON and SARIF always have them
+    #[arg(long)]
+    hints: bool,
     /// How to print the findings
     #[arg(long, value_name = "FORMAT", default_value = "full")]
     output_format: Format,
@@ -79,7 +82,12 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
                 findings = checker.check(&store.snapshot());
             }
         }
+        let shows_hints = arguments.hints || matches!(arguments.output_format, Format::Json | Format::Sarif);
+        let hidden = findings.extract_if(.., |finding| !shows_hints && finding.severity == Severity::Hint).count();
         report::print(arguments.output_format, &findings, &summary)?;
+        if hidden > 0 && !matches!(arguments.output_format, Format::Github) {
+            terminal::print(&format!("{} to see with --hints.\n", terminal::count(hidden, "hint")))?;
+        }
     }
 
     Ok(if checker.failed {

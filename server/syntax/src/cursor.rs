@@ -1,1 +1,0 @@
-//! The half-typed statement at the cursor.

@@ -28,7 +28,7 @@ pub use engine::{Engine, catalogue_text, describe_engine};
 pub use fault::{Early, Fault, FaultKind};
 pub use loader::*;
 pub use module::Module;
-pub use scene::{NodeValue, Phase, Scene, SceneNode, Site, Stage};
+pub use scene::{NodeValue, Phase, Scene, SceneNode, Site, Stage, Transform};
 pub use session::{Cache, Session};
 pub use source::{Source, Written};
 pub use value::{Dict, DictEntry, Items, Method, ModuleName, ObjectId, Range, Unknown, Value, Vector};

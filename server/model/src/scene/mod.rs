@@ -1,6 +1,7 @@
 //! The tree that a scene class builds.
 
 mod build;
+mod transform;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use crate::class::Class;
 use crate::source::{Source, Written};
 use crate::value::{ObjectId, Value};
 use crate::{SceneError, Session};
+pub use transform::Transform;
 
 pub(crate) const TOO_DEEP: &str = "the tree is more than 200 nodes deep, so the deeper ones are left out";
 

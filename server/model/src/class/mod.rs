@@ -1,7 +1,9 @@
 //! Classes, the user's and the engine's alike.
 
+pub(crate) mod conversion;
 mod enumeration;
 mod function;
+pub(crate) mod habits;
 pub(crate) mod property;
 pub(crate) mod summary;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use syntax::ast::Name;
 
 use super::Enumeration;
+use super::conversion::Conversion;
 use crate::value::operators::{contains, truth};
 use crate::value::{Unknown, Value, Vector};
 
@@ -20,6 +21,8 @@ pub struct Property {
     pub choices: Option<Value>,
     pub scalar: bool,
     pub on_change: Option<Name>,
+    /// What a `Coercion::Other` does, where that is known.
+    pub(crate) conversion: Option<Conversion>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
@@ -61,7 +64,7 @@ pub enum Rejection {
 impl Property {
     pub(crate) fn new(kind: PropertyKind, default: Value) -> Property {
         let coercion = Coercion::None;
-        Property { kind, default, coercion, range: None, clamp: true, choices: None, scalar: false, on_change: None }
+        Property { kind, default, coercion, range: None, clamp: true, choices: None, scalar: false, on_change: None, conversion: None }
     }
 
     /// The value that the engine stores. It checks in this order too.
@@ -97,7 +100,10 @@ impl Property {
             Coercion::Enum(enumeration) => enumeration
                 .by_value(value)
                 .ok_or_else(|| Rejection::NotAmong(enumeration.distinct_members().unwrap_or_default())),
-            Coercion::Other => Ok(Value::Unknown(Unknown::Computed)),
+            Coercion::Other => {
+ let converted = self.conversion.as_ref().and_then(|conversion| conversion.apply(value));
+ Ok(converted.unwrap_or(Value::Unknown(Unknown::Computed)))
+}
         }
     }
 

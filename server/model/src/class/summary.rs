@@ -47,6 +47,8 @@ pub(crate) struct Forward {
 pub(crate) enum Operand {
     Parameter(Name),
     Text(Name),
+    /// As the catalogue encodes values.
+    Constant(serde_json::Value),
     Computed,
 }
 
@@ -58,6 +60,8 @@ pub(crate) struct Assignment(pub Name, pub Operand, pub When);
 pub(crate) enum When {
     Always,
     NotNone,
+    /// Unless the caller gives that keyword.
+    Absent,
     Sometimes,
 }
 
@@ -146,7 +150,7 @@ impl Class {
 
     /// Whether one of the engine's constructors or start-up hooks may set the property.
     pub fn touches(self: &Arc<Self>, property: &str) -> bool {
-        self.touched().properties.contains(property)
+        self.touched().properties.contains(property) || super::habits::touches(self, property)
     }
 
     pub(crate) fn touched(self: &Arc<Self>) -> &Touched {
@@ -213,6 +217,14 @@ impl Class {
 
     fn constructors(self: &Arc<Self>) -> impl Iterator<Item = (&Arc<Class>, &Arc<Function>)> {
         self.initialisers().iter().filter_map(|(position, function)| self.mro().nth(*position).zip(function.as_ref()))
+    }
+}
+
+/// A constructor's own default for a keyword.
+fn preset(keyword: &Name, value: &Expr) -> Assignment {
+    match Value::of_literal(value) {
+        Some(value) => Assignment(keyword.clone(), Operand::Constant(crate::engine::encode(&value)), When::Absent),
+        None => Assignment(keyword.clone(), Operand::Computed, When::Sometimes),
     }
 }
 
@@ -312,7 +324,9 @@ impl<'a> Reader<'a> {
                 }
             }
             statement.kind.walk(&mut |expr| match &expr.kind {
-                ExprKind::Dict(items) => presets.extend(items.iter().filter_map(|item| item.key.as_ref()?.as_str())),
+                ExprKind::Dict(items) => {
+ presets.extend(items.iter().filter_map(|item| Some(preset(item.key.as_ref()?.as_str()?, &item.value))))
+}
                 ExprKind::Call(call) => {
                     let Some(callee) = call.function.as_attribute() else { return };
                     let key = call
@@ -323,7 +337,7 @@ impl<'a> Reader<'a> {
                     match (callee.name.name.as_str(), key) {
                         ("pop", Some(key)) => constructor.consumes.push(key.clone()),
                         ("setdefault", Some(key)) => {
-                            constructor.assignments.push(Assignment(key.clone(), Operand::Computed, When::Sometimes))
+                            constructor.assignments.extend(call.arguments.get(1).map(|second| preset(key, &second.value)))
                         }
                         ("__init__", _) => {
                             let unpacked =
@@ -341,10 +355,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             });
         }
-        let presets = presets.into_iter().filter(|_| merges_presets);
-        constructor
-            .assignments
-            .extend(presets.map(|name| Assignment(name.clone(), Operand::Computed, When::Sometimes)));
+        constructor.assignments.extend(presets.into_iter().filter(|_| merges_presets));
         constructor
     }
 

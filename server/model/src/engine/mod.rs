@@ -21,6 +21,7 @@ use crate::value::{ModuleName, Value};
 pub use describe::describe_engine;
 pub use read::catalogue_text;
 use records::{ClassRecord, ModuleRecord};
+pub(crate) use records::{decode, encode};
 
 /// The package that the catalogue covers. Classes are named by their dotted path within it.
 const CORE: &str = "simvx.core";
@@ -154,8 +155,18 @@ impl Engine {
         names.into_iter().filter_map(|name| self.export(module, &name).map(|value| (name, value))).collect()
     }
 
+    /// Whether it is the version whose behaviour, beyond what its source is read for, has been observed.
+    pub fn is_pinned(&self) -> bool {
+        self.version == PINNED.version
+    }
+
+    /// A class that `simvx.core` exports.
+    pub(crate) fn core_class(&self, name: &str) -> Option<Arc<Class>> {
+        self.class(self.module(CORE)?.classes.get(name)?)
+    }
+
     pub(crate) fn node_class(&self) -> Option<Arc<Class>> {
-        self.class(self.module(CORE)?.classes.get("Node")?)
+        self.core_class("Node")
     }
 
     /// Absent where there is nothing to say.

@@ -87,6 +87,7 @@ fn path_of(class: &Class) -> Name {
 
 fn constant(value: &Value) -> Option<serde_json::Value> {
     let is_fixed = value.is_data() && value.unknown().is_none() && !matches!(value, Value::List(_) | Value::Dict(_));
+    let is_fixed = is_fixed && !matches!(value, Value::Record(class, _) if class.role != crate::Role::Theme);
     Some(encode(value))
         .filter(|json| is_fixed && *json != serde_json::json!({}) && json.to_string().len() <= MAX_CONSTANT_BYTES)
 }
@@ -131,6 +132,7 @@ fn class_record(class: &Arc<Class>, is_of_nodes: bool, session: &Session) -> Cla
     let mut record = ClassRecord {
         bases,
         opaque: class.is_opaque,
+        dataclass: class.is_dataclass,
         abstract_base: class.is_abstract_base,
         merges_properties: class.merges_properties,
         ..ClassRecord::default()
@@ -160,6 +162,9 @@ fn class_record(class: &Arc<Class>, is_of_nodes: bool, session: &Session) -> Cla
                 record.constructor = Some(if is_of_nodes { constructor } else { Default::default() });
             }
             (_, Some(json)) => _ = record.constants.insert(name.clone(), json),
+            (Value::Function(_), _) if crate::eval::is_factory(&class.name, name) => {
+                list(&mut record, MemberKind::Static, name)
+            }
             _ if !is_of_nodes => {}
             (Value::Signal(_), _) => list(&mut record, MemberKind::Signal, name),
             (Value::Function(function), _) => {

@@ -8,11 +8,12 @@ use serde_json::{Value as Json, json};
 use syntax::ast::{Name, ParameterKind};
 
 use super::{CORE, Engine};
+use crate::class::conversion::Conversion;
 use crate::class::summary::{Constructor, Effects, When};
 use crate::class::{
     Class, Coercion, Definition, Enumeration, Function, FunctionKind, Member, Parameter, Property, PropertyKind,
 };
-use crate::value::{Value, Vector};
+use crate::value::{DictEntry, Value, Vector};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -42,6 +43,8 @@ pub(super) struct ClassRecord {
     pub bases: Vec<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub opaque: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dataclass: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub abstract_base: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -127,6 +130,7 @@ impl ClassRecord {
         let mut definition = Definition {
             module: Some(module),
             is_opaque: self.opaque,
+            is_dataclass: self.dataclass,
             is_abstract_base: self.abstract_base,
             merges_properties: self.merges_properties,
             ..Definition::named(name.into())
@@ -144,7 +148,7 @@ impl ClassRecord {
         });
         let mut add = |name: Name, value: Value| definition.members.push(Member { name, value, source: None });
         for (name, property) in std::mem::take(&mut self.properties) {
-            add(name, Value::Property(Arc::new(property.into_property(engine))));
+            add(name.clone(), Value::Property(Arc::new(property.into_property(&name, engine))));
         }
         self.constants.iter().for_each(|(name, value)| add(name.clone(), decode(value, engine)));
         let no_parameters: Arc<[Parameter]> = Arc::default();
@@ -206,8 +210,10 @@ impl PropertyRecord {
         }
     }
 
-    fn into_property(self, engine: &Engine) -> Property {
-        Property {
+    fn into_property(self, name: &str, engine: &Engine) -> Property {
+        let is_converted = self.coerce.as_deref() == Some("?");
+        let mut property = Property {
+            conversion: is_converted.then(|| Conversion::of(name, engine)).flatten(),
             kind: self.kind,
             default: decode(&self.default, engine),
             coercion: match self.coerce.as_deref() {
@@ -223,7 +229,11 @@ impl PropertyRecord {
             choices: self.choices.map(|choices| decode(&choices, engine)),
             scalar: self.scalar,
             on_change: self.on_change,
+        };
+        if is_converted && !matches!(property.default, Value::None | Value::Enum(..)) {
+            property.default = property.accept(&property.default).unwrap_or(Value::RUNTIME);
         }
+        property
     }
 }
 
@@ -245,7 +255,7 @@ fn decode_parameter((marked, default): &(String, Vec<Json>), engine: &Engine) ->
 }
 
 /// Scalars are themselves and tuples are arrays. Anything else is an object with one key, or none if it is unknown.
-pub(super) fn encode(value: &Value) -> Json {
+pub(crate) fn encode(value: &Value) -> Json {
     let all = |items: &[Value]| items.iter().map(encode).collect::<Json>();
     match value {
         Value::None => Json::Null,
@@ -267,11 +277,16 @@ pub(super) fn encode(value: &Value) -> Json {
         Value::Record(class, _) if class.role == crate::Role::Theme => {
             json!({ "theme": class_path(class.module.as_deref(), &class.name) })
         }
+        Value::Dict(dict) if !dict.open && dict.entries.is_empty() => json!({ "dict": [] }),
+        Value::Record(class, given) if !given.open && (class.is_dataclass || class.shape_dimension().is_some()) => {
+            let arguments: Json = given.entries.iter().map(|entry| json!([encode(&entry.key), encode(&entry.value)])).collect();
+            json!({ "record": [class_path(class.module.as_deref(), &class.name), arguments] })
+        }
         _ => json!({}),
     }
 }
 
-pub(super) fn decode(json: &Json, engine: &Engine) -> Value {
+pub(crate) fn decode(json: &Json, engine: &Engine) -> Value {
     let all =
         |items: &Json| items.as_array().into_iter().flatten().map(|item| decode(item, engine)).collect::<Vec<_>>();
     let tagged = |tag: &str, inner: &Json| {
@@ -282,6 +297,11 @@ pub(super) fn decode(json: &Json, engine: &Engine) -> Value {
             "vector" => Value::Vector(Vector::from_arguments(inner.as_array()?.len() as u8, &all(inner))?),
             "quat" => Value::Quat(Arc::new(serde_json::from_value(inner.clone()).ok()?)),
             "enum" => engine.class(inner[0].as_str()?)?.enumeration.as_ref()?.member(inner[1].as_str()?)?,
+            "dict" => Value::dict(Vec::new(), false),
+            "record" => {
+                let entry = |pair: &Json| DictEntry { key: decode(&pair[0], engine), value: decode(&pair[1], engine), written: None };
+                Value::record(&engine.class(inner[0].as_str()?)?, inner[1].as_array()?.iter().map(entry).collect(), false)
+            }
             _ => Value::Record(engine.class(inner.as_str()?)?, Arc::default()),
         })
     };

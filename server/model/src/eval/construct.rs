@@ -9,6 +9,8 @@ use super::arguments::{Argument, Arguments};
 use super::calls::Callee;
 use super::journal::Slot;
 use super::state::{Instance, Owner, Provenance};
+use crate::class::habits::Construction;
+use crate::engine::decode;
 use crate::class::summary::{Assignment, Constructor, Operand, When};
 use crate::class::{Class, Function, Role};
 use crate::fault::FaultKind;
@@ -63,7 +65,7 @@ impl Machine<'_> {
     }
 
     /// The arguments in order, when keywords carry on where the positional ones stop.
-    fn numbers(&mut self, arguments: &Arguments, names: &[&str]) -> Option<Vec<Value>> {
+    pub(super) fn numbers(&mut self, arguments: &Arguments, names: &[&str]) -> Option<Vec<Value>> {
         let is_in_order = arguments
             .list
             .iter()
@@ -225,12 +227,14 @@ impl Machine<'_> {
         let parameters = function.parameters.get(1..).unwrap_or_default();
         let mut bound =
             self.bind_arguments(parameters, &mut arguments, (class.is_node() && !class.is_opaque).then_some(class));
+        let engine = self.engine.clone();
         let operand = |operand: &Operand, keyword: Option<&Name>| {
             let argument = match operand {
                 Operand::Parameter(name) => {
                     parameters.iter().position(|parameter| parameter.name == *name).map(|at| bound.values[at].clone())
                 }
                 Operand::Text(text) => Some(Argument::unwritten(Value::Str(text.clone()))),
+                Operand::Constant(json) => Some(Argument::unwritten(decode(json, &engine))),
                 Operand::Computed => None,
             };
             Argument {
@@ -249,13 +253,33 @@ impl Machine<'_> {
             forwarded.append(&mut bound.extra_keywords);
         }
         let open = self.run_init(object, class, position + 1, arguments.with(forwarded), values);
+        let is_open = open != Some(false);
+        let earlier = |values: &[DictEntry], name: &str| {
+            let entry = values.iter().find(|entry| entry.key.as_str().is_some_and(|key| key == name));
+            let unknown = is_open.then_some((Value::Unknown(Unknown::Caller), None));
+            entry.map(|entry| (entry.value.clone(), entry.written)).or(unknown)
+        };
+        let parameter = |name: &str| {
+            let argument = &bound.values[parameters.iter().position(|parameter| parameter.name == name)?];
+            Some((argument.value.clone(), argument.written))
+        };
+        let construction = Construction { class, parameter: &parameter, earlier: &|name| earlier(values, name) };
+        let owner = class.mro().nth(position).filter(|_| class.is_node() && engine.is_pinned());
+        let results = owner.map_or_else(Vec::new, |owner| construction.results(&owner.name));
         for Assignment(name, value, when) in &summary.assignments {
             let argument = operand(value, Some(name));
-            let is_skipped =
-                *when == When::Sometimes || *when == When::NotNone && matches!(argument.value, Value::None);
+            let is_skipped = match when {
+                When::Always => results.iter().any(|(computed, _)| name == computed),
+                When::NotNone => matches!(argument.value, Value::None),
+                When::Absent => earlier(values, name).is_some(),
+                When::Sometimes => true,
+            };
             if !is_skipped && class.is_node() {
                 self.construct_value(class, argument, values);
             }
+        }
+        for (name, (value, written)) in results {
+            self.construct_value(class, Argument { keyword: Some(Name::new_static(name)), value, written }, values);
         }
         let adopted = summary.adopts.as_ref().map(|name| operand(&Operand::Parameter(name.clone()), None));
         if let Some(adopted) = adopted.filter(|adopted| !matches!(adopted.value, Value::None)) {

@@ -95,7 +95,8 @@ impl Machine<'_> {
             (Some(_), _) => Coercion::Other,
         };
         match &property.coercion {
-            Coercion::Other if !matches!(property.default, Value::None) => {
+            // The catalogue keeps the default as written, and converts it when it is loaded.
+            Coercion::Other if !matches!(property.default, Value::None) && !self.session.is_reading_engine() => {
                 property.default = Value::Unknown(Unknown::Computed)
             }
             Coercion::Enum(enumeration) => {

@@ -160,6 +160,11 @@ impl Machine<'_> {
     }
 }
 
+/// Whether its `texture` is the engine's property, which the renderer loads.
+fn is_drawn(class: &Arc<Class>) -> bool {
+    class.member("texture").is_some_and(|(owner, _)| owner.is_engine())
+}
+
 /// What a property needs, and when it fails, if it stores this value only to fail on it later.
 fn unusable(
     class: &Arc<Class>,
@@ -172,6 +177,9 @@ fn unusable(
             if value.is_data() && !matches!(value, Value::Quat(_) | Value::Record(..)) && class.extends("Node3D") =>
         {
             Some(("a Quat", "when it reads the node's world rotation"))
+        }
+        "texture" if matches!(value, Value::Record(given, _) if given.name == "Resource") && is_drawn(class) => {
+            Some(("a path or a Texture, such as the resource's `.path`", "when it loads the texture"))
         }
         "text" if value.as_number().is_some_and(|number| number != 0.0) => {
             let measurers = &MEASURES_TEXT[..if is_constructing { MEASURES_TEXT.len() } else { 1 }];

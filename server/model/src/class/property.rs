@@ -147,7 +147,7 @@ impl Property {
         });
         match passed {
             // A rounding error in the author's arithmetic is not worth a word.
-            Some((bound, limit)) if (number - limit).abs() <= 1e-9 * limit.abs().max(1.0) => Ok(bound.clone()),
+            Some((bound, limit)) if value.as_int().is_none() && (number - limit).abs() <= 1e-9 * limit.abs().max(1.0) => Ok(bound.clone()),
             Some((bound, _)) => Err(Rejection::Clamped(bound.clone())),
             None => Ok(value),
         }

@@ -40,6 +40,9 @@ pub(crate) struct Forward {
     /// Each with its keyword, if it has one.
     pub arguments: Vec<(Option<Name>, Operand)>,
     pub extra_keywords: bool,
+    /// It is `Base.__init__(self, ...)`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub names_base: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -94,6 +97,15 @@ pub struct Keywords {
     pub open: bool,
 }
 
+impl Constructor {
+    /// Whether it always sets the property from a parameter of another name.
+    pub fn overwrites(&self, property: &str) -> bool {
+        self.assignments.iter().any(|Assignment(name, value, when)| {
+            name == property && *when == When::Always && matches!(value, Operand::Parameter(source) if source != name)
+        })
+    }
+}
+
 impl Function {
     pub(crate) fn constructor_in(&self, session: &Session) -> &Constructor {
         self.constructor
@@ -146,6 +158,12 @@ impl Class {
     /// Whether the engine gives an instance children of its own.
     pub fn builds_children(self: &Arc<Self>) -> bool {
         self.touched().builds_children
+    }
+
+    /// Whether one of the engine's constructors always replaces what is given for this property by keyword.
+    pub fn overwrites(self: &Arc<Self>, property: &str) -> bool {
+        let mut summaries = self.constructors().filter(|(class, _)| class.is_engine()).filter_map(|(_, init)| init.constructor.get());
+        self.property(property).is_some() && summaries.any(|summary| summary.overwrites(property))
     }
 
     /// Whether one of the engine's constructors or start-up hooks may set the property.
@@ -360,7 +378,7 @@ impl<'a> Reader<'a> {
     }
 
     fn forward(&self, call: &Call, passes_self: bool, operand: &impl Fn(&Expr) -> Operand) -> Forward {
-        let mut forward = Forward::default();
+        let mut forward = Forward { names_base: passes_self, ..Forward::default() };
         for argument in call.arguments.iter().skip(usize::from(passes_self)) {
             match &argument.kind {
                 ArgumentKind::Positional => forward.arguments.push((None, operand(&argument.value))),

@@ -47,8 +47,9 @@ impl Machine<'_> {
     }
 
     /// A node has its position and scale to itself. Any other vector or shape may be held in a second place.
-    pub(super) fn note_change_in_place(&mut self, place: &Expr) {
-        if !place.as_attribute().is_some_and(|attribute| matches!(attribute.name.name.as_str(), "position" | "scale")) {
+    pub(super) fn note_change_in_place(&mut self, place: &Expr, value: &Value) {
+        let is_own = place.as_attribute().is_some_and(|attribute| matches!(attribute.name.name.as_str(), "position" | "scale"));
+        if !is_own && value.as_object().is_none() {
             self.caveat(self.at(place.span), "this changes a value in place, which a node may hold too");
         }
     }

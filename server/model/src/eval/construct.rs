@@ -12,7 +12,7 @@ use super::state::{Instance, Owner, Provenance};
 use crate::class::habits::Construction;
 use crate::engine::decode;
 use crate::class::summary::{Assignment, Constructor, Operand, When};
-use crate::class::{Class, Function, Role};
+use crate::class::{Class, Function, Property, Rejection, Role};
 use crate::fault::FaultKind;
 use crate::value::{DictEntry, ObjectId, Unknown, Value, Vector};
 
@@ -65,7 +65,7 @@ impl Machine<'_> {
     }
 
     /// The arguments in order, when keywords carry on where the positional ones stop.
-    pub(super) fn numbers(&mut self, arguments: &Arguments, names: &[&str]) -> Option<Vec<Value>> {
+    fn numbers(&mut self, arguments: &Arguments, names: &[&str]) -> Option<Vec<Value>> {
         let is_in_order = arguments
             .list
             .iter()
@@ -225,8 +225,19 @@ impl Machine<'_> {
         values: &mut Vec<DictEntry>,
     ) -> Option<bool> {
         let parameters = function.parameters.get(1..).unwrap_or_default();
+        if summary.forward.as_ref().is_some_and(|forward| forward.names_base) && class.is_node() {
+            // The engine's wrapper for an `__init__` with no `super()` call drops positional arguments that are spare.
+            let mut places = parameters.iter().filter(|parameter| parameter.is_positional());
+            arguments.list.retain(|argument| argument.keyword.is_some() || places.next().is_some());
+        }
         let mut bound =
             self.bind_arguments(parameters, &mut arguments, (class.is_node() && !class.is_opaque).then_some(class));
+        // Clamping does no harm to a value that is then overwritten.
+        bound.extra_keywords.retain(|Argument { keyword, value, .. }| {
+            let keyword = keyword.as_deref().unwrap_or_default();
+            let is_clamped = |property: &Arc<Property>| matches!(property.accept(value), Err(Rejection::Clamped(_)));
+            !(summary.overwrites(keyword) && class.property(keyword).is_some_and(is_clamped))
+        });
         let engine = self.engine.clone();
         let operand = |operand: &Operand, keyword: Option<&Name>| {
             let argument = match operand {

@@ -17,6 +17,9 @@ pub(crate) fn is_factory(class: &str, method: &str) -> bool {
 impl Machine<'_> {
     /// What a static method of the engine's returns, if that is known to the bit.
     pub(super) fn call_factory(&mut self, function: &Function, arguments: &Arguments) -> Option<Value> {
+        if function.body.is_some() {
+            return None;
+        }
         let mut bind = |names: &[&str]| {
             let given: Vec<_> = names.iter().enumerate().map(|(at, name)| arguments.get(at, name)).collect();
             let fits = given.iter().flatten().count() == arguments.list.len();
@@ -25,7 +28,6 @@ impl Machine<'_> {
         };
         let number = |given: &Option<Value>, default: f64| given.as_ref().map_or(Some(default), Value::as_number);
         let quat = match function.name.as_str() {
-            _ if function.body.is_some() => return None,
             "from_euler" => {
                 let given = bind(&["pitch", "yaw", "roll"])?;
                 from_euler([number(&given[0], 0.0)?, number(&given[1], 0.0)?, number(&given[2], 0.0)?])

@@ -109,7 +109,11 @@ impl Machine<'_> {
         let Instance { class, provenance, .. } = self.instance(object).clone();
         let member = class.member(name);
         match member.map(|(owner, member)| (owner, &member.value)) {
-            Some((_, Value::Property(property))) => return self.read_property(object, &class, name, property),
+            Some((_, Value::Property(property))) => {
+                let value = self.read_property(object, &class, name, property);
+                self.note_read(property, &value, span);
+                return value;
+            }
             Some((owner, value @ Value::Function(function))) if matches!(function.kind, FunctionKind::Accessor(_)) => {
                 return self.bind_member(object, owner, name, value, span);
             }
@@ -319,6 +323,7 @@ impl Machine<'_> {
 
     /// Stores a changed copy of a value in the name or attribute that it was read from.
     pub(super) fn write_back(&mut self, place: &Expr, value: Value) {
+        self.note_change_in_place(place, &value);
         let mut base = place;
         while let ExprKind::Attribute(attribute) = &base.kind {
             base = &attribute.value;

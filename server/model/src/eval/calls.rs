@@ -109,9 +109,9 @@ impl Machine<'_> {
                 }
                 self.instantiate(class, arguments)
             }
-            Value::Function(function) => {
+            Value::Function(function) => self.call_factory(function, &arguments).unwrap_or_else(|| {
                 self.follow(Callee { function, receiver: None, owner: None, constructs: None }, arguments)
-            }
+            }),
             Value::Method(method) => self.call_method(method, arguments),
             Value::Native(native) => self.call_native(&native.0, &native.1, arguments, None),
             Value::External(name) => self.call_external(name, arguments),

@@ -163,6 +163,7 @@ impl Machine<'_> {
         for (at, decorator) in decorators(rows, row) {
             self.row = at;
             self.decorate_class(&mut definition, decorator);
+            super::factories::complete_dataclass(&mut definition, decorator, rows, row);
         }
         self.row = row;
         let class = Class::new(definition);

@@ -33,6 +33,7 @@ fn bit(exception: &str) -> u8 {
 impl Machine<'_> {
     /// Each file reports only the faults written in it.
     pub(super) fn fault(&mut self, source: Source, kind: FaultKind) {
+        self.note_fault(source, &kind);
         let is_expected = self.is_expected(kind.exceptions());
         if !self.run.checks || source.file != self.run.units[0].file || is_expected {
             return;

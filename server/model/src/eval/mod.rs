@@ -8,11 +8,13 @@ mod attributes;
 mod branches;
 mod builtins;
 mod calls;
+mod caveats;
 mod classes;
 mod construct;
 mod containers;
 mod declarations;
 mod expressions;
+mod factories;
 mod faults;
 mod imports;
 pub(crate) mod journal;
@@ -47,6 +49,7 @@ use crate::module::{Dependencies, Namespace};
 use crate::source::Source;
 use crate::uses::seen::{Revision, Seen};
 use crate::value::ObjectId;
+pub(crate) use factories::is_factory;
 use journal::Journal;
 pub(crate) use replay::edited_rows;
 use state::{Context, Frame, Instance, Mode, Owner, Scope};
@@ -101,6 +104,8 @@ pub(crate) enum Observation {
     MainBlock(u32),
     SceneLoaded(PathBuf),
     Limit(&'static str),
+    /// See [`Session::caveats`].
+    Caveat(Source, &'static str),
     /// Only of a module's top level.
     Use(Box<Seen>),
 }

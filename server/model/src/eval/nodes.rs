@@ -68,7 +68,10 @@ impl Machine<'_> {
             "walk" => return self.unknown_relative(object, false),
             _ => match LookupKind::of_method(name) {
                 Some(kind) => return self.look_up(object, kind, &arguments),
-                None => self.apply_effects(object, name, &arguments),
+                None => {
+                    self.note_engine_call(name, arguments.callee);
+                    self.apply_effects(object, name, &arguments)
+                }
             },
         }
         Value::Unknown(Unknown::Computed)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{Class, Scene, SceneNode, Value};
+use model::{Class, NodeValue, Scene, SceneNode, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Computed {
@@ -23,12 +23,24 @@ const CONTAINERS: [(&str, usize); 7] = [
     ("TabContainer", 1),
 ];
 
+const SIZES: [&str; 2] = ["size_x", "size_y"];
+/// What an `anchor` sets.
+const EDGES: [&str; 8] = [
+    "anchor_left",
+    "anchor_top",
+    "anchor_right",
+    "anchor_bottom",
+    "margin_left",
+    "margin_top",
+    "margin_right",
+    "margin_bottom",
+];
+
 /// Who works out this property of the node, if it is proved that the engine does.
 pub fn engine_computed(scene: &Scene, node: usize, property: &str) -> Option<Computed> {
     let this = &scene.nodes[node];
     if property != "position" {
-        let is_measured =
-            !this.has_other_values && measured(this).any(|(name, is_proved)| name == property && is_proved);
+        let is_measured = !this.has_other_values && measured(this).contains(&(property, true));
         return is_measured.then_some(Computed::Measured);
     }
     let container = this.parent?;
@@ -53,15 +65,44 @@ fn places(parent: &Arc<Class>, child: &Arc<Class>) -> Option<usize> {
     (child.extends("Control") && !parent.is_opaque && !is_overridden).then_some(*count)
 }
 
-/// The properties that a new control may have worked out for itself, each with whether it surely has.
-pub(crate) fn measured(node: &SceneNode) -> impl Iterator<Item = (&'static str, bool)> {
-    let is = |name: &str| node.class.as_ref().is_some_and(|class| class.extends(name));
-    let is_sized = node.value("size_x").is_some() || node.value("size_y").is_some();
-    let sizes: &[&str] = match () {
-        _ if is_sized => &[],
-        _ if is("Label") || is("CheckBox") || is("RadioButton") || is("TerminalEmulator") => &["size_x", "size_y"],
-        _ if is("Button") => &["size_x"],
-        _ => &[],
-    };
-    sizes.iter().map(|name| (*name, true))
+/// The properties that a new node may have worked out for itself, each with whether it surely has. What it holds is
+/// unknown for the others.
+pub(crate) fn measured(node: &SceneNode) -> Vec<(&'static str, bool)> {
+    let Some(class) = &node.class else { return Vec::new() };
+    let is_assigned = |name: &str| node.value(name).is_some_and(|value| value.assigned.is_some());
+    let is_constructed =
+        |name: &str| node.value(name).is_some_and(|value| value.assigned.is_none() || value.overrides.is_some());
+    let mut found = Vec::new();
+    let (mut sizes, mut is_control): (&[&str], _) = (&[], false);
+    for ancestor in class.mro().filter(|class| class.is_engine()) {
+        let is_sized = || is_constructed("size_x") || is_constructed("size_y");
+        match ancestor.name.as_str() {
+            "CheckBox" | "TerminalEmulator" => sizes = &SIZES,
+            "Label" | "RadioButton" if !is_sized() => sizes = &SIZES,
+            "Button" if !is_sized() && sizes.is_empty() => {
+                sizes = if node.value("font_size").is_some() { &SIZES } else { &SIZES[..1] }
+            }
+            "Control" => is_control = true,
+            "DirectionalLight3D" => {
+                let is_turned = |turn: &NodeValue| crate::is_default(class, "rotation", &turn.value) != Some(true);
+                found.extend(node.value("rotation").is_some_and(is_turned).then_some(("direction", false)));
+            }
+            _ => {}
+        }
+    }
+    if !is_control {
+        return found;
+    }
+    if is_assigned("action") && class.extends("Button") {
+        found.push(("focus_mode", false));
+    }
+    // A value that is assigned afterwards still counts as worked out if it happens to be the same.
+    found.extend(sizes.iter().map(|name| (*name, !is_assigned(name))));
+    let anchor = node.value("anchor").map(|given| &given.value).or_else(|| Some(&class.property("anchor")?.default));
+    let is_anchored = anchor.is_some_and(|anchor| matches!(anchor, Value::Enum(..)));
+    if is_anchored || is_assigned("anchor") || anchor.is_some_and(|anchor| !matches!(anchor, Value::None)) {
+        let is_in_doubt = |name: &&&str| is_anchored || node.value(name).is_some();
+        found.extend(EDGES.iter().filter(is_in_doubt).map(|name| (*name, is_anchored && !is_assigned(name))));
+    }
+    found
 }

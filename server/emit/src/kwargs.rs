@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use model::{Class, Scene, SceneNode, Unknown, Value};
+use model::{Class, PropertyKind, Scene, SceneNode, Unknown, Value};
 use syntax::ast::Name;
 
 use crate::computed::measured;
-use crate::value::{Locals, NoSource, UsedTypes, equal, spell};
+use crate::value::{Locals, NoSource, UsedTypes, equal, has_fields, spell};
 
 /// These come straight after `name`, and count as their defaults when they are within `TOLERANCE` of them.
 const SPATIAL: [&str; 3] = ["position", "rotation", "scale"];
@@ -30,14 +30,23 @@ pub struct Kwargs {
 /// What the emitter would write for a node, before any container has placed it.
 pub fn iter_runtime_kwargs(scene: &Scene, node: usize, used: &mut UsedTypes) -> Kwargs {
     let (held, kwargs) = state(&scene.nodes[node]);
-    kwargs.with(&held, used, &Locals::default())
+    kwargs.with(scene, &held, used, &Locals::default())
 }
 
 impl Kwargs {
-    pub(crate) fn with(mut self, held: &[(&Name, &Value)], used: &mut UsedTypes, locals: &Locals) -> Kwargs {
+    pub(crate) fn with(
+        mut self,
+        scene: &Scene,
+        held: &[(&Name, &Value)],
+        used: &mut UsedTypes,
+        locals: &Locals,
+    ) -> Kwargs {
         for (name, value) in held {
             match spell(value, used, locals) {
                 Ok(spelling) => self.pairs.push(((*name).clone(), spelling)),
+                Err(_) if matches!(value, Value::Object(object) if scene.node_of(*object).is_some()) => {
+                    self.unemittable.push((*name).clone())
+                }
                 Err(NoSource::Unemittable) => self.unemittable.push((*name).clone()),
                 Err(NoSource::Unknown(reason)) => self.unknown.push(((*name).clone(), reason)),
             }
@@ -57,6 +66,11 @@ pub(crate) fn state(node: &SceneNode) -> (Vec<(&Name, &Value)>, Kwargs) {
             kwargs.unknown.push((name.into(), Unknown::Computed));
         }
     }
+    for member in class.mro().filter(|class| !class.is_engine()).flat_map(|class| &class.members) {
+        if class.property(&member.name).is_some() && !is_predictable(class, &member.name) {
+            kwargs.unknown.push((member.name.clone(), Unknown::Runtime));
+        }
+    }
     let given = node.values.iter().map(|value| (&value.name, &value.value));
     let mut held: Vec<_> = given.chain(node.implied.iter().map(|(name, value)| (name, value))).collect();
     held.retain(|(name, value)| {
@@ -71,6 +85,16 @@ pub(crate) fn state(node: &SceneNode) -> (Vec<(&Name, &Value)>, Kwargs) {
     });
     held.sort_by_key(|(name, _)| keyword_rank(class, name));
     (held, kwargs)
+}
+
+/// Whether a property of the user's holds what it is given, and is left off when it is given nothing.
+fn is_predictable(class: &Arc<Class>, name: &str) -> bool {
+    let Some(Value::Property(property)) = class.member(name).map(|(_, member)| &member.value) else { return false };
+    let has_identity = matches!(&property.default, Value::Record(made, _) if !has_fields(made));
+    property.kind != PropertyKind::Custom
+        && spatial_rank(class, name).is_none()
+        && !has_identity
+        && equal(&property.default, &property.default) == Some(true)
 }
 
 /// The keyword's place in the emitter's order, if it is one that the emitter writes.

@@ -4,13 +4,18 @@
 //! says that it cannot tell.
 
 mod computed;
+pub mod diff;
 mod expression;
+mod hoist;
 mod kwargs;
+mod modules;
 mod names;
+mod scene;
 mod value;
 
 pub use computed::{Computed, engine_computed, placed_by_parent};
 pub use expression::{expression_describes, expression_is_opaque, expression_reads_a_shape};
 pub use kwargs::{Kwargs, can_leave_off, is_default, iter_runtime_kwargs, keyword_rank};
 pub use names::{helper_import_module, structural_type_name, var_name_base};
+pub use scene::{Options, Refusal, emit_node_construction, emit_scene};
 pub use value::{NoSource, UsedTypes, emit_value};

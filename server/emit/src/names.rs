@@ -66,6 +66,12 @@ pub fn structural_type_name(class: &Class) -> &str {
     &class.name
 }
 
+/// Python's `isidentifier`, which keywords pass.
+pub(crate) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && name.chars().all(unicode_ident::is_xid_continue)
+}
+
 fn is_alphanumeric(letter: char) -> bool {
     if letter.is_ascii() {
         return letter.is_ascii_alphanumeric();

@@ -76,15 +76,19 @@ pub(crate) fn equal(left: &Value, right: &Value) -> Option<bool> {
             if a.entries.len() == b.entries.len() { all(&mut a.entries.iter().map(matching)) } else { Some(false) }
         }
         (Value::Record(class, a), Value::Record(other, b)) if class.is(other) => {
-            let has_fields = class.is_dataclass || class.shape_dimension().is_some() || class.name == "Resource";
             let mut pairs = fields(class, a).zip(fields(class, b)).map(|((_, a), (_, b))| equal(&a, &b));
-            if has_fields { all(&mut pairs) } else { Arc::ptr_eq(a, b).then_some(true) }
+            if has_fields(class) { all(&mut pairs) } else { Arc::ptr_eq(a, b).then_some(true) }
         }
         (Value::Record(..), Value::Record(..)) => Some(false),
         _ => left
             .equals(right)
             .or_else(|| (std::mem::discriminant(left) != std::mem::discriminant(right)).then_some(false)),
     }
+}
+
+/// Whether its instances are equal when their fields are.
+pub(crate) fn has_fields(class: &Class) -> bool {
+    class.is_dataclass || class.shape_dimension().is_some() || class.name == "Resource"
 }
 
 /// Python's `str(Path(path))`.

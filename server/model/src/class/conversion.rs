@@ -36,12 +36,18 @@ impl Conversion {
 
     /// `None` if the result is unknown, or the engine raises.
     pub fn apply(&self, value: &Value) -> Option<Value> {
-        let floats = || value.iterate()?.iter().map(|item| item.as_number().map(Value::Float)).collect::<Option<Vec<_>>>();
+        let floats =
+            || value.iterate()?.iter().map(|item| item.as_number().map(Value::Float)).collect::<Option<Vec<_>>>();
         match (self, value) {
-            (Conversion::Inset, _) => value.as_number().map(Value::Float).or_else(|| floats().filter(|sides| matches!(sides.len(), 2 | 4)).map(Value::tuple)),
+            (Conversion::Inset, _) => value
+                .as_number()
+                .map(Value::Float)
+                .or_else(|| floats().filter(|sides| matches!(sides.len(), 2 | 4)).map(Value::tuple)),
             (_, Value::None) => Some(Value::None),
             (Conversion::Member(enumeration), _) => enumeration.by_value(value),
-            (Conversion::Size, _) => Vector::from_arguments(2, &floats().filter(|sides| sides.len() == 2)?).map(Value::Vector),
+            (Conversion::Size, _) => {
+                Vector::from_arguments(2, &floats().filter(|sides| sides.len() == 2)?).map(Value::Vector)
+            }
             (Conversion::Clip(clip), Value::Record(class, _)) if class.is(clip) => Some(value.clone()),
             (Conversion::Clip(_), Value::Str(path)) if path.is_empty() => None,
             (Conversion::Clip(clip), Value::Str(_) | Value::Path(_)) => {

@@ -65,7 +65,9 @@ impl Construction<'_> {
                 optional("size", &vector).into_iter().collect()
             }
             // These two keep tuples of NumPy scalars.
-            "ReflectionProbe3D" => ["size", "origin_offset"].into_iter().filter_map(|name| optional(name, &|_| None)).collect(),
+            "ReflectionProbe3D" => {
+                ["size", "origin_offset"].into_iter().filter_map(|name| optional(name, &|_| None)).collect()
+            }
             "IrradianceVolume3D" => {
                 let spacing = optional("spacing", &|spacing| spacing.as_number().map(Value::Float));
                 optional("extents", &|_| None).into_iter().chain(spacing).collect()
@@ -98,8 +100,10 @@ impl Construction<'_> {
     }
 
     fn slider(&self) -> Vec<(&'static str, Given)> {
-        let bound = |property: &str, parameter: &str| (self.earlier)(property).unwrap_or_else(|| self.argument(parameter));
-        let (low, high, mut value) = (bound("min_value", "min_val"), bound("max_value", "max_val"), self.argument("value"));
+        let bound =
+            |property: &str, parameter: &str| (self.earlier)(property).unwrap_or_else(|| self.argument(parameter));
+        let (low, high, mut value) =
+            (bound("min_value", "min_val"), bound("max_value", "max_val"), self.argument("value"));
         if matches!(value.0, Value::None) {
             let middle = low.0.as_number().zip(high.0.as_number()).map(|(low, high)| Value::Float((low + high) / 2.0));
             value = middle.map_or(COMPUTED, |middle| (middle, None));

@@ -64,7 +64,17 @@ pub enum Rejection {
 impl Property {
     pub(crate) fn new(kind: PropertyKind, default: Value) -> Property {
         let coercion = Coercion::None;
-        Property { kind, default, coercion, range: None, clamp: true, choices: None, scalar: false, on_change: None, conversion: None }
+        Property {
+            kind,
+            default,
+            coercion,
+            range: None,
+            clamp: true,
+            choices: None,
+            scalar: false,
+            on_change: None,
+            conversion: None,
+        }
     }
 
     /// The value that the engine stores. It checks in this order too.
@@ -101,9 +111,9 @@ impl Property {
                 .by_value(value)
                 .ok_or_else(|| Rejection::NotAmong(enumeration.distinct_members().unwrap_or_default())),
             Coercion::Other => {
- let converted = self.conversion.as_ref().and_then(|conversion| conversion.apply(value));
- Ok(converted.unwrap_or(Value::Unknown(Unknown::Computed)))
-}
+                let converted = self.conversion.as_ref().and_then(|conversion| conversion.apply(value));
+                Ok(converted.unwrap_or(Value::Unknown(Unknown::Computed)))
+            }
         }
     }
 
@@ -147,7 +157,11 @@ impl Property {
         });
         match passed {
             // A rounding error in the author's arithmetic is not worth a word.
-            Some((bound, limit)) if value.as_int().is_none() && (number - limit).abs() <= 1e-9 * limit.abs().max(1.0) => Ok(bound.clone()),
+            Some((bound, limit))
+                if value.as_int().is_none() && (number - limit).abs() <= 1e-9 * limit.abs().max(1.0) =>
+            {
+                Ok(bound.clone())
+            }
             Some((bound, _)) => Err(Rejection::Clamped(bound.clone())),
             None => Ok(value),
         }

@@ -162,7 +162,8 @@ impl Class {
 
     /// Whether one of the engine's constructors always replaces what is given for this property by keyword.
     pub fn overwrites(self: &Arc<Self>, property: &str) -> bool {
-        let mut summaries = self.constructors().filter(|(class, _)| class.is_engine()).filter_map(|(_, init)| init.constructor.get());
+        let mut summaries =
+            self.constructors().filter(|(class, _)| class.is_engine()).filter_map(|(_, init)| init.constructor.get());
         self.property(property).is_some() && summaries.any(|summary| summary.overwrites(property))
     }
 
@@ -342,9 +343,8 @@ impl<'a> Reader<'a> {
                 }
             }
             statement.kind.walk(&mut |expr| match &expr.kind {
-                ExprKind::Dict(items) => {
- presets.extend(items.iter().filter_map(|item| Some(preset(item.key.as_ref()?.as_str()?, &item.value))))
-}
+                ExprKind::Dict(items) => presets
+                    .extend(items.iter().filter_map(|item| Some(preset(item.key.as_ref()?.as_str()?, &item.value)))),
                 ExprKind::Call(call) => {
                     let Some(callee) = call.function.as_attribute() else { return };
                     let key = call
@@ -354,9 +354,9 @@ impl<'a> Reader<'a> {
                         .filter(|_| self.is_extra_keywords(&callee.value));
                     match (callee.name.name.as_str(), key) {
                         ("pop", Some(key)) => constructor.consumes.push(key.clone()),
-                        ("setdefault", Some(key)) => {
-                            constructor.assignments.extend(call.arguments.get(1).map(|second| preset(key, &second.value)))
-                        }
+                        ("setdefault", Some(key)) => constructor
+                            .assignments
+                            .extend(call.arguments.get(1).map(|second| preset(key, &second.value))),
                         ("__init__", _) => {
                             let unpacked =
                                 |argument: &&syntax::ast::Argument| argument.kind == ArgumentKind::DoubleStar;

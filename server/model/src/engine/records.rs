@@ -279,7 +279,8 @@ pub(crate) fn encode(value: &Value) -> Json {
         }
         Value::Dict(dict) if !dict.open && dict.entries.is_empty() => json!({ "dict": [] }),
         Value::Record(class, given) if !given.open && (class.is_dataclass || class.shape_dimension().is_some()) => {
-            let arguments: Json = given.entries.iter().map(|entry| json!([encode(&entry.key), encode(&entry.value)])).collect();
+            let arguments: Json =
+                given.entries.iter().map(|entry| json!([encode(&entry.key), encode(&entry.value)])).collect();
             json!({ "record": [class_path(class.module.as_deref(), &class.name), arguments] })
         }
         _ => json!({}),
@@ -299,8 +300,16 @@ pub(crate) fn decode(json: &Json, engine: &Engine) -> Value {
             "enum" => engine.class(inner[0].as_str()?)?.enumeration.as_ref()?.member(inner[1].as_str()?)?,
             "dict" => Value::dict(Vec::new(), false),
             "record" => {
-                let entry = |pair: &Json| DictEntry { key: decode(&pair[0], engine), value: decode(&pair[1], engine), written: None };
-                Value::record(&engine.class(inner[0].as_str()?)?, inner[1].as_array()?.iter().map(entry).collect(), false)
+                let entry = |pair: &Json| DictEntry {
+                    key: decode(&pair[0], engine),
+                    value: decode(&pair[1], engine),
+                    written: None,
+                };
+                Value::record(
+                    &engine.class(inner[0].as_str()?)?,
+                    inner[1].as_array()?.iter().map(entry).collect(),
+                    false,
+                )
             }
             _ => Value::Record(engine.class(inner.as_str()?)?, Arc::default()),
         })

@@ -16,8 +16,17 @@ use crate::source::Source;
 use crate::value::Value;
 
 /// The starts of the names of engine methods that leave every property as it is.
-const HARMLESS: [&str; 9] =
-    ["add_to_group", "remove_from_group", "queue_redraw", "start_coroutine", "is_", "has_", "get_", "on_ready", "_notif"];
+const HARMLESS: [&str; 9] = [
+    "add_to_group",
+    "remove_from_group",
+    "queue_redraw",
+    "start_coroutine",
+    "is_",
+    "has_",
+    "get_",
+    "on_ready",
+    "_notif",
+];
 
 impl Session<'_> {
     /// Why the scene that [`Session::scene_of`] gives may not be the engine's to the bit: each place, with a clause.
@@ -48,7 +57,8 @@ impl Machine<'_> {
 
     /// A node has its position and scale to itself. Any other vector or shape may be held in a second place.
     pub(super) fn note_change_in_place(&mut self, place: &Expr, value: &Value) {
-        let is_own = place.as_attribute().is_some_and(|attribute| matches!(attribute.name.name.as_str(), "position" | "scale"));
+        let is_own =
+            place.as_attribute().is_some_and(|attribute| matches!(attribute.name.name.as_str(), "position" | "scale"));
         if !is_own && value.as_object().is_none() {
             self.caveat(self.at(place.span), "this changes a value in place, which a node may hold too");
         }
@@ -58,7 +68,9 @@ impl Machine<'_> {
     pub(super) fn note_read(&mut self, property: &Property, value: &Value, span: Span) {
         let is_untracked = match (&property.default, value) {
             (Value::Record(_, default), Value::Record(_, read)) => Arc::ptr_eq(default, read),
-            (Value::Record(..) | Value::List(_) | Value::Dict(_) | Value::Vector(_) | Value::Quat(_), _) => value.is_opaque(),
+            (Value::Record(..) | Value::List(_) | Value::Dict(_) | Value::Vector(_) | Value::Quat(_), _) => {
+                value.is_opaque()
+            }
             _ => matches!(property.kind, crate::PropertyKind::Spatial(_)) && value.is_opaque(),
         };
         if is_untracked {

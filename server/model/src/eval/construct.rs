@@ -10,9 +10,9 @@ use super::calls::Callee;
 use super::journal::Slot;
 use super::state::{Instance, Owner, Provenance};
 use crate::class::habits::Construction;
-use crate::engine::decode;
 use crate::class::summary::{Assignment, Constructor, Operand, When};
 use crate::class::{Class, Function, Property, Rejection, Role};
+use crate::engine::decode;
 use crate::fault::FaultKind;
 use crate::value::{DictEntry, ObjectId, Unknown, Value, Vector};
 

@@ -41,7 +41,10 @@ impl Machine<'_> {
                 let given = bind(&["size", "check"])?;
                 let entry = |name: &'static str, given: &Option<Value>, default: i64| {
                     let value = given.as_ref().map_or(Some(default), Value::as_int).filter(|number| *number > 0)?;
-                    Some(Argument { keyword: Some(Name::new_static(name)), ..Argument::unwritten(Value::Int(value)) }.into_entry())
+                    Some(
+                        Argument { keyword: Some(Name::new_static(name)), ..Argument::unwritten(Value::Int(value)) }
+                            .into_entry(),
+                    )
                 };
                 let entries = vec![entry("size", &given[0], 64)?, entry("check", &given[1], 8)?];
                 return Some(Value::record(&self.engine.core_class("Texture")?, entries, false));
@@ -80,7 +83,12 @@ pub(super) fn complete_dataclass(definition: &mut Definition, decorator: &Expr, 
     let member = |name: &str| definition.members.iter().find(|member| member.name == name);
     // `Class::field` knows what a material makes of its arguments.
     let only_stores = member("__post_init__").is_none() || definition.name == "PhysicsMaterial";
-    if definition.module.is_none() || !is_frozen || !only_stores || !definition.bases.is_empty() || member("__init__").is_some() {
+    if definition.module.is_none()
+        || !is_frozen
+        || !only_stores
+        || !definition.bases.is_empty()
+        || member("__init__").is_some()
+    {
         return;
     }
     let mut parameters = vec![Parameter { name: "self".into(), kind: ParameterKind::Ordinary, default: None }];
@@ -94,7 +102,8 @@ pub(super) fn complete_dataclass(definition: &mut Definition, decorator: &Expr, 
         let Some(name) = name else { continue };
         let default = member(name).map(|member| member.value.clone());
         // Such a name is a class variable or a marker, and such a default a `field(...)`.
-        if !name.starts_with(char::is_lowercase) || default.as_ref().is_some_and(|default| default.unknown().is_some()) {
+        if !name.starts_with(char::is_lowercase) || default.as_ref().is_some_and(|default| default.unknown().is_some())
+        {
             return;
         }
         parameters.push(Parameter { name: name.clone(), kind: ParameterKind::Ordinary, default });

@@ -183,7 +183,7 @@ impl Value {
     }
 
     /// Data, as opposed to a reference to an object, a function, a class or a module.
-    pub(crate) fn is_data(&self) -> bool {
+    pub fn is_data(&self) -> bool {
         use Value::*;
         matches!(self, None | Bool(_) | Int(_) | Float(_) | Str(_) | Path(_) | Range(_) | Vector(_) | Quat(_))
             || matches!(self, Enum(..) | Tuple(_) | List(_) | Set(_) | Dict(_) | Record(..))

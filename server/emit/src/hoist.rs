@@ -1,14 +1,13 @@
 //! Textures and shapes that are held more than once, which the emitter builds once, in a local.
 
-use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
-use model::{Dict, Value};
-use rustc_hash::FxHashMap;
+use model::{Dict, NodeValue, Scene, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::var_name_base;
-use crate::value::normalised;
+use crate::value::{UsedTypes, emit_value, normalised};
 
 /// Calls `visit` for each texture and primitive shape in a value, with its identity.
 pub(crate) fn resources<'a>(value: &'a Value, visit: &mut impl FnMut(*const Dict, &'a Value)) {
@@ -22,20 +21,35 @@ pub(crate) fn resources<'a>(value: &'a Value, visit: &mut impl FnMut(*const Dict
     }
 }
 
-/// In the order in which each is first held.
-pub(crate) fn shared<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<(*const Dict, &'a Value)> {
-    let (mut is_shared, mut found) = (FxHashMap::default(), Vec::new());
-    for value in values {
-        resources(value, &mut |identity, resource| match is_shared.entry(identity) {
-            Entry::Occupied(mut seen) => _ = seen.insert(true),
-            Entry::Vacant(first) => {
-                first.insert(false);
-                found.push((identity, resource));
-            }
-        });
+/// Those that are held twice and written at least once, in the order in which each is first held. A holder counts even
+/// if its value is left off, as a default or for want of a source form.
+pub(crate) fn shared<'a>(scene: &'a Scene, written: impl Iterator<Item = &'a Value>) -> Vec<(*const Dict, &'a Value)> {
+    let (mut holders, mut found) = (FxHashMap::<_, u32>::default(), Vec::new());
+    for node in &scene.nodes {
+        let start = found.len();
+        for NodeValue { name, value, .. } in &node.values {
+            resources(value, &mut |identity, resource| {
+                *holders.entry(identity).or_default() += 1;
+                found.push((name, identity, resource));
+            });
+        }
+        found[start..].sort_by_key(|(name, ..)| node.class.as_ref().and_then(|class| class.property_index(name)));
     }
-    found.retain(|(identity, _)| is_shared[identity]);
+    holders.retain(|_, count| *count > 1);
+    let mut needed = FxHashSet::default();
+    for value in written.take_while(|_| !holders.is_empty()) {
+        let mut wanted = Vec::new();
+        resources(value, &mut |identity, _| {
+            wanted.extend((holders.contains_key(&identity) && !needed.contains(&identity)).then_some(identity))
+        });
+        if !wanted.is_empty() && emit_value(value, &mut UsedTypes::new()).is_ok() {
+            needed.extend(wanted);
+        }
+    }
     found
+        .into_iter()
+        .filter_map(|(_, identity, resource)| needed.remove(&identity).then_some((identity, resource)))
+        .collect()
 }
 
 /// The stem of a texture's file, or else the name of the class.

@@ -12,6 +12,7 @@ mod modules;
 mod names;
 mod scene;
 mod value;
+mod wrap;
 
 pub use computed::{Computed, engine_computed, placed_by_parent};
 pub use expression::{expression_describes, expression_is_opaque, expression_reads_a_shape};

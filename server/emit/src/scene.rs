@@ -6,13 +6,13 @@ use std::sync::Arc;
 use model::{Class, Scene, SceneNode, Session, Source, Stage, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::Name;
-use syntax::layout::{self, Style};
 
 use crate::hoist::{local_base, resources, shared};
 use crate::kwargs::{Kwargs, iter_runtime_kwargs, state};
 use crate::modules::module_of;
 use crate::names::{helper_import_module, is_identifier, structural_type_name, var_name_base};
 use crate::value::{Locals, UsedTypes, emit_value};
+use crate::wrap;
 
 const BODY_INDENT: &str = "        ";
 
@@ -85,7 +85,7 @@ pub fn emit_node_construction(
         return None;
     }
     used.insert(class.name.clone());
-    laid_out(construction(var_name, class, &kwargs), &" ".repeat(indent))
+    wrap::statement(construction(var_name, class, &kwargs), &" ".repeat(indent))
 }
 
 fn construction(var_name: &str, class: &Class, kwargs: &Kwargs) -> String {
@@ -95,15 +95,6 @@ fn construction(var_name: &str, class: &Class, kwargs: &Kwargs) -> String {
         text.extend([if index == 0 { "" } else { ", " }, keyword, "=", value]);
     }
     text + ")"
-}
-
-/// No character takes more columns than bytes, so most statements need no formatter.
-fn laid_out(statement: String, indentation: &str) -> Option<String> {
-    let style = Style::default();
-    if indentation.len() + statement.len() <= usize::from(style.width) {
-        return Some(statement);
-    }
-    layout::statement(&statement, indentation, style)
 }
 
 struct Emitter<'a> {
@@ -151,7 +142,7 @@ impl Emitter<'_> {
         self.header(class_name, base.map_or("object", |base| &base.name));
 
         let mut hoisted = Vec::new();
-        for (identity, resource) in shared(states.iter().flat_map(|(held, _)| held).map(|(_, value)| *value)) {
+        for (identity, resource) in shared(scene, states.iter().flat_map(|(held, _)| held).map(|(_, value)| *value)) {
             if let Ok(spelling) = emit_value(resource, &mut self.used) {
                 let local = self.local(local_base(resource));
                 hoisted.push(format!("{local} = {spelling}"));
@@ -196,12 +187,8 @@ impl Emitter<'_> {
     }
 
     fn header(&mut self, name: &str, base: &str) {
-        let header = format!("class {name}({base}):");
-        let header = match header.len() > usize::from(Style::default().width) {
-            true => self.formatted(0, layout::module(&format!("{header}\n    pass\n"), Style::default())),
-            false => header,
-        };
-        self.text.extend([header.trim_end_matches("\n    pass\n"), "\n    def __init__(self, **kwargs):\n"]);
+        let header = self.formatted(0, wrap::header(format!("class {name}({base}):")));
+        self.text.extend([&header, "\n    def __init__(self, **kwargs):\n"]);
     }
 
     fn attach_until(&mut self, open: &mut Vec<(usize, String)>, parent: usize) {
@@ -279,13 +266,13 @@ impl Emitter<'_> {
             format!("from {module} import {}", Vec::from_iter(names).join(", "))
         };
         for line in by_module.into_iter().map(line).collect::<Vec<_>>() {
-            let line = self.formatted(0, laid_out(line, ""));
+            let line = self.formatted(0, wrap::statement(line, ""));
             self.text.extend([&line, "\n"]);
         }
     }
 
     fn statement(&mut self, node: usize, statement: String) {
-        let statement = self.formatted(node, laid_out(statement, BODY_INDENT));
+        let statement = self.formatted(node, wrap::statement(statement, BODY_INDENT));
         self.text.extend([BODY_INDENT, &statement, "\n"]);
     }
 

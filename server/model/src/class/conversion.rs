@@ -14,6 +14,8 @@ pub(crate) enum Conversion {
     Inset,
     /// A `Vec2`, or `None`.
     Size,
+    /// A `Vec3`.
+    Point,
     /// An `AudioClip`, or `None`.
     Clip(Arc<Class>),
     /// Only `None` is known to stay as it is.
@@ -28,6 +30,7 @@ impl Conversion {
             "cursor_shape" => member("CursorShape"),
             "inset" => Some(Conversion::Inset),
             "max_size" => Some(Conversion::Size),
+            "pivot" => Some(Conversion::Point),
             "stream" => engine.core_class("AudioClip").map(Conversion::Clip),
             "drag_threshold" => Some(Conversion::Optional),
             _ => None,
@@ -43,6 +46,7 @@ impl Conversion {
                 .as_number()
                 .map(Value::Float)
                 .or_else(|| floats().filter(|sides| matches!(sides.len(), 2 | 4)).map(Value::tuple)),
+            (Conversion::Point, _) => Vector::from_arguments(3, std::slice::from_ref(value)).map(Value::Vector),
             (_, Value::None) => Some(Value::None),
             (Conversion::Member(enumeration), _) => enumeration.by_value(value),
             (Conversion::Size, _) => {

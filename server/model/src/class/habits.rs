@@ -27,6 +27,11 @@ pub(super) fn touches(class: &Arc<Class>, property: &str) -> bool {
     INDIRECT.iter().any(|(name, properties)| properties.contains(&property) && class.extends(name))
 }
 
+/// Whether the class's own `__init__` does more than its summary shows.
+pub(crate) fn is_indirect(class: &str) -> bool {
+    INDIRECT.iter().any(|(name, _)| *name == class)
+}
+
 /// One run of an engine class's own `__init__`.
 pub(crate) struct Construction<'a> {
     /// The class of the instance, which may be a subclass.
@@ -58,6 +63,9 @@ impl Construction<'_> {
             "DockPanel" => {
                 let (title, name) = (self.argument("title"), self.property("name").0);
                 vec![("title", if truth(&title.0) == Some(false) { (name, None) } else { title })]
+            }
+            "AudioPlayer" | "AudioPlayer2D" | "AudioPlayer3D" => {
+                optional("stream", &|clip| Some(clip.clone())).into_iter().collect()
             }
             "TerminalEmulator" => ["cols", "rows"].map(|name| (name, self.argument(name))).into(),
             "CSGBox3D" => {

@@ -123,6 +123,7 @@ impl Property {
         match (self.kind, value.plain()) {
             (Plain | Custom, _) => Ok(value),
             _ if value.is_opaque() => Ok(value),
+            (Spatial(_), Value::None) if !matches!(self.default, Value::None) => self.convert(self.default.clone()),
             (Colour | OpaqueColour | Spatial(_), Value::None) => Ok(self.default.clone()),
             (Colour | OpaqueColour, Value::Property(colour)) => Ok(colour.default.clone()),
             (Colour | OpaqueColour, _) => colour(&value, self.kind == Colour),
@@ -153,9 +154,11 @@ impl Property {
         };
         let passed = [(low, -1.0), (high, 1.0)].into_iter().find_map(|(bound, side)| {
             let limit = bound.as_number()?;
-            (self.clamp && (number - limit) * side > 0.0).then_some((bound, limit))
+            (self.clamp && (number == limit || (number - limit) * side > 0.0)).then_some((bound, limit))
         });
         match passed {
+            // It is stored as the bound, which may be an int where the value is a float.
+            Some((bound, limit)) if number == limit => Ok(bound.clone()),
             // A rounding error in the author's arithmetic is not worth a word.
             Some((bound, limit))
                 if value.as_int().is_none() && (number - limit).abs() <= 1e-9 * limit.abs().max(1.0) =>

@@ -50,6 +50,12 @@ pub fn catalogue_text(engine: &InstalledEngine) -> Result<String, String> {
         .collect();
     let mut records: BTreeMap<&Name, ClassRecord> =
         classes.iter().map(|(path, class)| (path, class_record(class, of_nodes.contains(path), &session))).collect();
+    // The emitter writes only the dataclasses that the package itself exports.
+    let exported: BTreeSet<&Name> =
+        modules.get(super::CORE).into_iter().flat_map(|core| core.classes.values()).collect();
+    for (_, record) in records.iter_mut().filter(|(path, record)| record.dataclass && !exported.contains(**path)) {
+        (record.dataclass, record.constructor, record.parameters) = (false, None, Vec::new());
+    }
     prune(&mut records);
 
     let mut text = line("version", &engine.version, &());

@@ -183,7 +183,8 @@ impl ClassRecord {
                     .as_ref()
                     .is_some_and(|forward| forward.extra_keywords && forward.arguments.is_empty())
                 && constructor.assignments.iter().all(|assignment| assignment.2 == When::Sometimes)
-                && constructor.consumes.is_empty();
+                && constructor.consumes.is_empty()
+                && !crate::class::habits::is_indirect(name);
             _ = init.constructor.set(constructor);
             add(init.name.clone(), Value::Function(Arc::new(init)));
         }

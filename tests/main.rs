@@ -1,15 +1,21 @@
 //! The one integration-test binary.
 
+mod assets;
 mod assist;
 mod cli;
 mod config;
 mod edit;
 mod emit;
 mod format;
+mod freebody;
 mod incremental;
+mod live;
 mod lsp;
 mod navigate;
+mod physics;
 mod refactor;
 mod rules;
+mod stage;
 mod support;
 mod trees;
+mod watch;

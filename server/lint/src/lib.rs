@@ -52,7 +52,12 @@ fn check_with_cap(session: &Session, file: FileId, cap: usize) -> Vec<Diagnostic
     diagnostics
 }
 
-fn check_python(session: &Session, file: FileId, settings: &Settings, cap: usize) -> Result<Vec<Diagnostic>, ReadError> {
+fn check_python(
+    session: &Session,
+    file: FileId,
+    settings: &Settings,
+    cap: usize,
+) -> Result<Vec<Diagnostic>, ReadError> {
     let analysis = session.analysis(file)?;
     let context = Context::new(session, file, &analysis);
     let mut diagnostics = Vec::new();

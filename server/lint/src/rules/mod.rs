@@ -3,6 +3,7 @@
 mod abstract_class;
 mod ambiguous_main;
 mod ambiguous_primary;
+pub(crate) mod asset;
 mod bad_enum;
 mod bad_property;
 pub(crate) mod config;
@@ -12,15 +13,18 @@ mod dropped_kwargs;
 mod duplicate_kwarg;
 mod endless_recursion;
 mod explicit_base_init;
+pub(crate) mod freebody;
 mod handler_not_callable;
 mod hook_decorator;
 mod hook_never_runs;
 mod hook_signature;
 mod import_cycle;
 mod late_super_init;
+pub(crate) mod live;
 mod missing_import;
 mod neighbour_import;
 mod no_primary_class;
+pub(crate) mod physics;
 mod range_clamped;
 mod read_only_attribute;
 mod relative_import;
@@ -29,6 +33,7 @@ pub(crate) mod save;
 mod shadowed_property;
 mod shape_arguments;
 mod signal_called;
+pub(crate) mod stage;
 mod syntax_error;
 mod tree;
 mod unknown_engine_name;
@@ -44,7 +49,18 @@ use crate::rule::Rule;
 /// Every rule, in the order of their codes.
 pub fn rules() -> &'static [&'static Rule] {
     static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-        let mut all = [RULES, config::RULES, save::RULES, tree::RULES].concat();
+        let mut all = [
+            RULES,
+            config::RULES,
+            save::RULES,
+            tree::RULES,
+            live::RULES,
+            freebody::RULES,
+            asset::RULES,
+            stage::RULES,
+            physics::RULES,
+        ]
+        .concat();
         all.sort_by_key(|rule| rule.code);
         all
     });

@@ -89,7 +89,11 @@ pub fn unified_diff<'a>(changes: impl Iterator<Item = (&'a Path, String, String)
         let lines = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&before, &after);
         diff += &lines.unified_diff().header(&name, &name).to_string();
     }
-    if std::io::stdout().is_terminal() || terminal::has_colour() { diff.lines().map(display_line).collect() } else { diff }
+    if std::io::stdout().is_terminal() || terminal::has_colour() {
+        diff.lines().map(display_line).collect()
+    } else {
+        diff
+    }
 }
 
 fn display_line(line: &str) -> String {

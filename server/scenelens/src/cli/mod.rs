@@ -1,5 +1,6 @@
 //! The command line: arguments, logging and exit status.
 
+mod assets;
 mod check;
 mod diff;
 mod emit;
@@ -8,8 +9,10 @@ mod finding;
 mod fix;
 mod format;
 mod parallel;
+mod physics;
 mod report;
 mod rule;
+mod sync;
 mod terminal;
 mod tree;
 
@@ -48,6 +51,12 @@ enum Command {
     Emit(emit::Arguments),
     /// Compare two scenes in terms of their nodes
     Diff(diff::Arguments),
+    /// Write a live scene's unsaved changes into its source
+    Sync(sync::Arguments),
+    /// Show a scene's physics worlds, backends and colliders
+    Physics(physics::Arguments),
+    /// List assets with their users, or the contents of a pack
+    Assets(assets::Arguments),
     /// List the rules, or explain one
     Rule {
         /// A rule's code, such as unknown-kwarg
@@ -121,6 +130,9 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Format(arguments) => parallel::guarded(|| format::run(arguments)),
         Command::Emit(arguments) => parallel::guarded(|| emit::run(arguments)),
         Command::Diff(arguments) => parallel::guarded(|| diff::run(arguments)),
+        Command::Sync(arguments) => parallel::guarded(|| sync::run(arguments)),
+        Command::Physics(arguments) => parallel::guarded(|| physics::run(arguments)),
+        Command::Assets(arguments) => parallel::guarded(|| assets::run(arguments)),
         Command::Rule { code } => rule::run(code.as_deref()),
         Command::Classes { json, environment } => parallel::guarded(|| engine::classes(environment, json)),
         Command::Catalogue(environment) => parallel::guarded(|| engine::catalogue(environment)),

@@ -1,0 +1,1 @@
+//! Asset paths, packs and who uses them.

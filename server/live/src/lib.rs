@@ -1,0 +1,1 @@
+//! Snapshots of a running scene, and their differences from its source.

@@ -1,0 +1,1 @@
+//! Stage documents of the an animation tool.

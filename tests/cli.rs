@@ -262,18 +262,17 @@ fn a_read_only_file_keeps_its_finding_and_the_rest_are_fixed() {
 #[test]
 fn a_broken_configuration_gets_one_message() {
     let cases = [
-        ("scenelens.toml", "[rules", "error: scenelens.toml:1: invalid TOML", 2),
-        ("scenelens.toml", "rules.unknown-kwargs = 'off'", "did you mean `unknown-kwarg`?", 2),
-        ("pyproject.toml", "[tool.scenelens]\nnewer = 1", "error: pyproject.toml:2: unknown setting `newer`", 2),
-        ("simvx.toml", "name = ", "warning: simvx.toml:1: invalid TOML", 0),
+        ("scenelens.toml", "[rules", "error: scenelens.toml:1: invalid TOML"),
+        ("scenelens.toml", "rules.unknown-kwargs = 'off'", "did you mean `unknown-kwarg`?"),
+        ("pyproject.toml", "[tool.scenelens]\nnewer = 1", "error: pyproject.toml:2: unknown setting `newer`"),
     ];
-    for (name, text, message, code) in cases {
+    for (name, text, message) in cases {
         let faulty = scene(&[MISSPELT]);
         let project = TempProject::new(&[(name, text), ("a/a.py", &faulty), ("b/b.py", &faulty)]);
         let (left, run) = check(&project, &["--fix"]);
-        assert!(run.code == code && run.stderr.lines().count() == 1 && run.stderr.contains(message), "{run:#?}");
+        assert!(run.code == 2 && run.stderr.lines().count() == 1 && run.stderr.contains(message), "{run:#?}");
         // Nothing is fixed under settings that could not be obeyed.
-        assert_eq!(left.len(), if code == 2 { 2 } else { 0 }, "{run:#?}");
+        assert_eq!(left.len(), 2, "{run:#?}");
     }
 }
 

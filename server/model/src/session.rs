@@ -14,16 +14,19 @@ use crate::engine::{Engine, Engines};
 use crate::loader::index::Index;
 use crate::module::{Loading, ModuleCache};
 
+/// One value of each type.
+type Stores = FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>;
+
 /// Results that are checked against each snapshot before they are used. Any number of threads may share it.
 #[derive(Default)]
 pub struct Cache {
     pub(crate) engines: Engines,
     pub(crate) modules: ModuleCache,
     pub(crate) analyses: Analyses,
-    memos: Mutex<FxHashMap<FileId, FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
+    memos: Mutex<FxHashMap<FileId, Stores>>,
     pub(crate) loaded_scenes: Mutex<FxHashMap<FileId, Arc<LoadedScenes>>>,
     pub(crate) index: Index,
-    shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    shared: Mutex<Stores>,
 }
 
 impl Cache {

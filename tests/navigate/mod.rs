@@ -1,1 +1,5 @@
-//! navigate
+//! Definition, references, highlights, workspace symbols and rename.
+
+mod cases;
+mod server;
+mod soak;

@@ -141,6 +141,21 @@ function tests.an_unsaved_neighbour_updates_open_and_unopened_scenes()
   findings(main, 0)
 end
 
+function tests.the_engines_project_files_are_served_and_no_others()
+  local root = project({ ["simvx.toml"] = { "[input]", 'jump = ["spacebar"]' }, ["other.toml"] = { "a = 1" } })
+  vim.fn.mkdir(root .. "/.simvx")
+  vim.fn.writefile({ '{"physics_backend": "builtin"}' }, root .. "/.simvx/config.json")
+  local manifest, client = open(root .. "/simvx.toml")
+  equal(findings(manifest, 1)[1].code, "toml-bad-binding")
+  local settings, same = open(root .. "/.simvx/config.json")
+  equal(findings(settings, 1)[1].code, "json-ignored-key")
+  equal(same.id, client.id)
+  vim.cmd.edit(vim.fn.fnameescape(root .. "/other.toml"))
+  local other = vim.api.nvim_get_current_buf()
+  open(root .. "/main.py")
+  equal(#vim.lsp.get_clients({ bufnr = other }), 0)
+end
+
 local names = vim.tbl_keys(tests)
 table.sort(names)
 local failures = 0

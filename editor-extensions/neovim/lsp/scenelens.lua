@@ -14,11 +14,22 @@ local function refresh(err, result, context)
   return vim.lsp.handlers["workspace/diagnostic/refresh"](err, result, context)
 end
 
+local ROOT_MARKERS = { "simvx.toml", "fbproject.toml", "an.toml", "scenelens.toml", "pyproject.toml", ".git" }
+
+--- Of TOML and JSON files, only the engine's two are served.
+local function root_dir(buffer, attach)
+  local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
+  local is_project_file = vim.endswith(path, "/simvx.toml") or vim.endswith(path, "/.simvx/config.json")
+  if is_project_file or vim.bo[buffer].filetype == "python" then
+    attach(vim.fs.root(buffer, ROOT_MARKERS))
+  end
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { "scenelens", "server" },
-  filetypes = { "python" },
-  root_markers = { "simvx.toml", "fbproject.toml", "an.toml", "scenelens.toml", "pyproject.toml", ".git" },
+  filetypes = { "python", "toml", "json" },
+  root_dir = root_dir,
   handlers = { ["workspace/diagnostic/refresh"] = refresh },
   on_init = function(client)
     -- Neovim never asks for the findings of unopened files by itself.

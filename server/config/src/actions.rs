@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use files::{FileId, Project};
+use memchr::memmem;
 use model::uses::ActionKind;
 use model::{Basis, Session, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,6 +32,8 @@ pub const BUILT_IN_ACTIONS: [&str; 12] = [
     "orbit_camera.zoom",
     "orbit_camera.pan",
 ];
+
+const DECLARING_CALLS: [&str; 3] = ["add_action", "add_binding", "set_project_input"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Declaration {
@@ -172,6 +175,23 @@ fn is_closed(session: &Session, file: FileId, project: &Project) -> bool {
         && (project.engine.is_some() || other_version(session, file).is_none())
 }
 
+/// Whether a file is broken, or has a row that looks like a declaration and is not among those `seen` to be one.
+fn may_hide_declarations(session: &Session, file: FileId, seen: &FxHashSet<u32>) -> bool {
+    let (Ok(document), Ok(text)) = (session.files().document(file), session.files().text(file)) else { return true };
+    let declares = |row: u32| {
+        let mut declares = false;
+        document.statements()[row as usize].kind.walk(&mut |expr| {
+            declares |= expr.last_name().is_some_and(|name| DECLARING_CALLS.contains(&name.as_str()))
+                || expr.as_str().is_some_and(|name| name == "input_context");
+        });
+        declares
+    };
+    let words = DECLARING_CALLS.into_iter().chain(["input_context"]);
+    let places = words.flat_map(|word| memmem::find_iter(text.as_bytes(), word));
+    let rows: FxHashSet<u32> = places.filter_map(|at| document.statement_at(at as u32)).collect();
+    document.first_error().is_some() || rows.difference(seen).any(|row| declares(*row))
+}
+
 /// What a project's Python declares. Only files whose text touches on the subject are evaluated.
 #[derive(Default)]
 struct Index {
@@ -221,7 +241,8 @@ impl Index {
         let read = basis.files(session);
         let texts = || uses.actions.iter().filter(|it| it.kind == ActionKind::Declare).map(|it| &it.text);
         let declared: Vec<_> = texts().filter_map(|text| Some((text.value.clone()?, text.written.origin))).collect();
-        if texts().any(|text| text.value.is_none()) || analysis.document().first_error().is_some() {
+        let seen = texts().map(|text| text.written.at).filter(|at| at.file == file).map(|at| at.statement).collect();
+        if texts().any(|text| text.value.is_none()) || may_hide_declarations(session, file, &seen) {
             self.unreadable.insert(file);
         }
         for (name, _) in &declared {

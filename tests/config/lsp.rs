@@ -1,0 +1,90 @@
+use serde_json::{Value, json};
+
+use super::{JUMPER, SETTINGS};
+use crate::lsp::client::{Client, Project, about, apply, change, list, pull_capabilities, range, range_of};
+
+fn codes(findings: &[Value]) -> Vec<&str> {
+    findings.iter().map(|finding| finding["code"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn ranges_are_exact_in_each_encoding() {
+    let toml = "\u{feff}[input]\r\n\"跳😀\" = [\"w\", \"spcae\"]\r\n";
+    let json = "{\r\n\"ide\": {\"venv_path\": \"é😀\", \"tab_sise\": 2}}";
+    let project = Project::new(&[]);
+    for encoding in ["utf-8", "utf-16", "utf-32"] {
+        let mut capabilities = pull_capabilities();
+        capabilities["general"] = json!({"positionEncodings": [encoding]});
+        let mut client = Client::with(&project, capabilities);
+        for (name, text, word) in [("simvx.toml", toml, "spcae"), (SETTINGS, json, "\"tab_sise\"")] {
+            client.open(&project.uri(name), text);
+            let ranges: Vec<_> = client.pull(&project.uri(name)).iter().map(|found| found["range"].clone()).collect();
+            assert_eq!(ranges, [range_of(text, word, encoding)], "{name} in {encoding}");
+        }
+    }
+}
+
+#[test]
+fn unopened_files_are_in_the_workspaces_findings_with_no_pop_up() {
+    let project = Project::new(&[("simvx.toml", "name = "), (SETTINGS, "{,}"), ("a.py", JUMPER)]);
+    let mut client = Client::pushing(&project);
+    client.open(&project.uri("a.py"), JUMPER);
+    client.pushed(&project.uri("a.py"), 0);
+    assert_eq!(client.pushed(&project.uri("simvx.toml"), 1)["diagnostics"][0]["code"], "toml-syntax");
+    assert_eq!(client.pushed(&project.uri(SETTINGS), 1)["diagnostics"][0]["code"], "json-syntax");
+    assert!(client.finish().iter().all(|message| message["method"] != "window/showMessage"));
+}
+
+#[test]
+fn an_unsaved_manifest_declares_actions_and_names_main() {
+    let scenes = "from simvx.core import Node\n\n\nclass A(Node):\n    pass\n\n\nclass B(Node):\n    pass\n";
+    let project = Project::new(&[("a.py", JUMPER), ("game.py", scenes)]);
+    let [manifest, jumper, game] = ["simvx.toml", "a.py", "game.py"].map(|name| project.uri(name));
+    let mut client = Client::pulling(&project);
+    let found = |client: &mut Client| codes(&[client.pull(&jumper), client.pull(&game)].concat()).join(" ");
+    assert_eq!(found(&mut client), "unknown-action");
+    client.open(&manifest, "input.jump = []\n");
+    assert_eq!(found(&mut client), "");
+    client.write(change(&manifest, 2, json!([{"range": range((1, 0), (1, 0)), "text": "main = 'game.py'"}])));
+    assert_eq!(found(&mut client), "ambiguous-main");
+    client.replace(&manifest, 3, "main = 'game.py");
+    assert_eq!(found(&mut client), "");
+    client.close(&manifest);
+    assert_eq!(found(&mut client), "unknown-action");
+}
+
+#[test]
+fn quick_fixes_and_a_comment_in_toml_alone() {
+    let project = Project::new(&[]);
+    let mut client = Client::pulling(&project);
+    for (name, text, outcomes) in [
+        (
+            "simvx.toml",
+            "display.widht = 1  # wide \r\n",
+            &["display.width = 1  # wide \r\n", "display.widht = 1  # wide  # scenelens: ignore[toml-unknown-key]\r\n"]
+                [..],
+        ),
+        (SETTINGS, "{\"genral\": {}}", &["{\"general\": {}}"]),
+    ] {
+        let uri = project.uri(name);
+        client.open(&uri, text);
+        let context = json!({"diagnostics": [], "only": ["quickfix"]});
+        let params = json!({"textDocument": {"uri": uri}, "range": range((0, 0), (0, 12)), "context": context});
+        let actions = list(&client.request("textDocument/codeAction", params));
+        assert_eq!(actions.iter().map(|it| apply(text, &it["edit"]["changes"][&uri])).collect::<Vec<_>>(), outcomes);
+    }
+}
+
+#[test]
+fn no_toml_or_json_is_read_as_python() {
+    let scene = "from simvx.core import Node\nclass A(Node):\n  def __init__(self): self.add_child(Node( nme=1 ))\n";
+    let project = Project::new(&[]);
+    let mut client = Client::pulling(&project);
+    for (name, expected) in [("simvx.toml", &["toml-syntax"][..]), ("other.toml", &[]), ("config.json", &[])] {
+        let uri = project.uri(name);
+        client.open(&uri, "");
+        client.replace(&uri, 2, scene);
+        assert_eq!(codes(&client.pull(&uri)), expected);
+        assert_eq!(client.request("textDocument/documentSymbol", about(&uri)), json!([]));
+    }
+}

@@ -138,9 +138,11 @@ fn a_long_chain_of_actions_is_followed() {
 
 #[test]
 fn hints_are_counted_until_they_are_asked_for() {
-    let project = TempProject::new(&[("simvx.toml", MISSPELT), ("scenelens.toml", "rules.toml-unknown-key = 'hint'")]);
+    let scene = "from simvx.core import Node2D\nclass Hud(Node2D):\n    def __init__(self, **kwargs):\n        \
+                 super().__init__(**kwargs)\n        a = self.add_child(Node2D())\n        a.position = (1, 2)\n";
+    let project = TempProject::new(&[("hud.py", scene)]);
     let quiet = project.run(&["check"]).stdout;
-    assert!(!quiet.contains("widht") && quiet.ends_with("1 hint to see with --hints.\n"), "{quiet}");
-    assert!(project.run(&["check", "--hints"]).stdout.contains("widht"));
+    assert!(!quiet.contains("hud.py") && quiet.ends_with("1 hint to see with --hints.\n"), "{quiet}");
+    assert!(project.run(&["check", "--hints"]).stdout.contains("hud.py"));
     assert_eq!(check(&project, &[]).0.len(), 1);
 }

@@ -1,6 +1,6 @@
 //! JSON as Python reads it: strict, but with `NaN` and `Infinity`.
 
-use jsonc_parser::ast::{self, ObjectPropName, StringLit};
+use jsonc_parser::ast;
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
@@ -23,7 +23,8 @@ const OPTIONS: ParseOptions = ParseOptions {
 
 pub(crate) fn parse(text: &str) -> Result<Item, SyntaxFault> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| explain(text, &error))?;
-    convert(text, &parsed.value.ok_or_else(|| SyntaxFault::new(Span::default(), "the file is empty"))?)
+    check_characters(text)?;
+    Ok(convert(text, &parsed.value.ok_or_else(|| SyntaxFault::new(Span::default(), "the file is empty"))?))
 }
 
 fn explain(text: &str, error: &ParseError) -> SyntaxFault {
@@ -56,37 +57,41 @@ fn explain(text: &str, error: &ParseError) -> SyntaxFault {
     }
 }
 
-fn convert(text: &str, value: &ast::Value) -> Result<Item, SyntaxFault> {
+/// Refuses the characters that our parser lets through.
+fn check_characters(text: &str) -> Result<(), SyntaxFault> {
+    let (mut letters, mut in_string) = (text.char_indices(), false);
+    while let Some((at, letter)) = letters.next() {
+        let fault = |message| SyntaxFault::new(span(at..at + letter.len_utf8()), message);
+        match letter {
+            '"' => in_string = !in_string,
+            '\\' => drop(letters.next()),
+            ..' ' if in_string => return Err(fault("a line end or tab in a string must be escaped")),
+            ' '..='~' | '\t' | '\n' | '\r' => {}
+            _ if !in_string => return Err(fault("this is not a plain space").replacing_with(" ")),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn convert(text: &str, value: &ast::Value) -> Item {
     let span = span_of(value.range());
     let value = match value {
-        ast::Value::StringLit(string) => Value::text(checked(text, string)?, text, span),
+        ast::Value::StringLit(string) => Value::text(&string.value, text, span),
         ast::Value::NumberLit(number) => Value::Float(number.value.parse().unwrap_or(f64::NAN)),
         ast::Value::BooleanLit(flag) => Value::Flag(flag.value),
         ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::Array(array) => {
-            Value::List(array.elements.iter().map(|item| convert(text, item)).collect::<Result<_, _>>()?)
-        }
+        ast::Value::Array(array) => Value::List(array.elements.iter().map(|item| convert(text, item)).collect()),
         ast::Value::Object(object) => {
-            let entry = |property: &ast::ObjectProp| {
-                let key = match &property.name {
-                    ObjectPropName::String(string) => checked(text, string)?,
-                    ObjectPropName::Word(word) => word.value,
-                };
-                let key_span = span_of(property.name.range());
-                Ok(Entry { key: key.to_owned(), key_span, item: convert(text, &property.value)? })
+            let entry = |ast::ObjectProp { name, value }: &ast::ObjectProp| Entry {
+                key: name.as_str().to_owned(),
+                key_span: span_of(name.range()),
+                item: convert(text, value),
             };
-            Value::Table(object.properties.iter().map(entry).collect::<Result<_, _>>()?)
+            Value::Table(object.properties.iter().map(entry).collect())
         }
     };
-    Ok(Item { span, value })
-}
-
-fn checked<'a>(text: &str, string: &'a StringLit) -> Result<&'a str, SyntaxFault> {
-    let span = span_of(string.range);
-    if text[span.range()].contains(|letter| letter < ' ') {
-        return Err(SyntaxFault::new(span, "a line end or tab in a string must be escaped"));
-    }
-    Ok(&string.value)
+    Item { span, value }
 }
 
 fn span_of(range: Range) -> Span {

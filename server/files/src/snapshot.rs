@@ -128,7 +128,9 @@ impl Snapshot {
 
     pub fn project(&self, file: FileId) -> Arc<Project> {
         let path = self.path(file);
-        self.project_of(path.parent().filter(|folder| folder.is_absolute()).unwrap_or(Path::new("")))
+        // `.simvx/config.json` belongs with the folder that holds `.simvx`.
+        let folder = path.ancestors().nth(if FileKind::of(&path) == FileKind::AppConfig { 2 } else { 1 });
+        self.project_of(folder.filter(|folder| folder.is_absolute()).unwrap_or(Path::new("")))
     }
 
     /// The project that a file in `folder` would belong to.
@@ -226,6 +228,14 @@ impl Snapshot {
         if snapshot.follow_main(file) {
             snapshot.layout_revision = snapshot.revision;
         }
+        snapshot
+    }
+
+    /// The same for a file that need not exist yet.
+    pub fn with_new_document(&self, file: FileId, document: Arc<Document>) -> Snapshot {
+        let mut snapshot = self.with_document(file, document);
+        snapshot.overlay = Arc::new(Overlay::new(&snapshot.disk, snapshot.buffers.keys().copied()));
+        snapshot.layout_revision = snapshot.revision;
         snapshot
     }
 

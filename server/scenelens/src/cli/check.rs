@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Print what --fix would change, and write nothing
     #[arg(long, conflicts_with = "output_format")]
     diff: bool,
-    /// Show hints too. JSON and SARIF always have them
+    /// Show the findings that are hints by default. JSON and SARIF always have them
     #[arg(long)]
     hints: bool,
     /// How to print the findings
@@ -83,7 +83,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
             }
         }
         let shows_hints = arguments.hints || matches!(arguments.output_format, Format::Json | Format::Sarif);
-        let hidden = findings.extract_if(.., |finding| !shows_hints && finding.severity == Severity::Hint).count();
+        // Whoever sets a rule's level wants to see it.
+        let is_set = |it: &Finding| disk.project(disk.file_id(it.filename)).settings.rules.contains_key(it.code);
+        let hidden = findings.extract_if(.., |it| !shows_hints && it.severity == Severity::Hint && !is_set(it)).count();
         report::print(arguments.output_format, &findings, &summary)?;
         if hidden > 0 && !matches!(arguments.output_format, Format::Github) {
             terminal::print(&format!("{} to see with --hints.\n", terminal::count(hidden, "hint")))?;

@@ -73,6 +73,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
         }
         let discovery = files.discover(&paths);
         (targets, errors) = (discovery.files, discovery.errors);
+        targets.retain(|target| files.kind(target.file) == files::FileKind::Python);
     }
 
     let mut checker = Checker::new(&targets, Safety::Safe);

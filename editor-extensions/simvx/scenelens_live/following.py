@@ -1,0 +1,122 @@
+"""Keeps links up to date from the engine's frame loop."""
+
+import atexit
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from simvx.core import Node, SceneTree
+
+from .link import Link, source_of
+
+if TYPE_CHECKING:
+    from simvx.editor.state import State
+
+log = logging.getLogger(__name__)
+
+
+class _Follower:
+    """Links whichever root a tree has. A fault ends that link, keeps its snapshot, and never reaches the frame loop."""
+
+    def __init__(self) -> None:
+        self.target: tuple[Node | None, Path | None] = (None, None)
+        self.link: Link | None = None
+
+    def step(self, root: Node | None, path: Path | None, selection: list[Node], *, is_copy: bool = False) -> None:
+        try:
+            if (root, path) != self.target:
+                is_same_file, self.target = path == self.target[1], (root, path)
+                if not (is_copy and is_same_file and self.link and root is not None and self.link.rebind(root)):
+                    # A reload that someone else's write to the file caused must not cost the edits made here.
+                    self.close(keep=is_same_file and self.link is not None and (is_copy or self.link.is_outdated))
+                    self.link = Link(root, path) if root is not None and path else None
+            if self.link:
+                self.link.step(selection)
+        except Exception:
+            log.exception("the live link to %s has stopped", path)
+            self.link = None
+
+    def close(self, *, keep: bool = False) -> None:
+        link, self.link = self.link, None
+        if link:
+            link.close(keep=keep)
+
+
+class EditorLink:
+    """Follows the scenes that are open in the visual editor."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._followers: dict[Path, _Follower] = {}
+        self._has_played = False
+
+    def step(self) -> None:
+        """Call it on every frame."""
+        state = self.state
+        # What a game does to itself in play mode is no edit.
+        if state.is_playing:
+            self._has_played = True
+            return
+        path = state.current_scene_path
+        for closed in [it for it in self._followers if it != path and state.workspace.find_scene_tab(it) is None]:
+            self._followers.pop(closed).close()
+        if path:
+            follower = self._followers.setdefault(path, _Follower())
+            follower.step(state.edited_scene.root, path, list(state.selection.items), is_copy=self._has_played)
+        self._has_played = False
+
+    def close(self) -> None:
+        while self._followers:
+            self._followers.popitem()[1].close()
+
+
+def follow_editor() -> None:
+    """Link the scenes of any visual editor that this process starts."""
+    from simvx.editor.root import Root
+
+    editors: dict[Node, EditorLink] = {}
+
+    def step(tree: SceneTree) -> None:
+        if isinstance(root := tree.root, Root):
+            if root not in editors:
+                editors[root] = EditorLink(root.state)
+                _on_clean_exit(editors[root].close)
+            editors[root].step()
+
+    _before_each_tick(step)
+
+
+def follow_game() -> None:
+    """Link the scene that this process runs, and each one that it changes to."""
+    followers: WeakKeyDictionary[SceneTree, _Follower] = WeakKeyDictionary()
+
+    def step(tree: SceneTree) -> None:
+        if tree not in followers:
+            followers[tree] = _Follower()
+            _on_clean_exit(followers[tree].close)
+        follower, root = followers[tree], tree.root
+        path = follower.target[1] if root is follower.target[0] else None if root is None else source_of(root)
+        follower.step(root, path, [])
+
+    _before_each_tick(step)
+
+
+def _before_each_tick(step: Callable[[SceneTree], None]) -> None:
+    """The engine has no signal for a frame, and a node of ours would show in the scene."""
+    tick = SceneTree.tick
+    if hasattr(tick, "is_followed"):
+        return
+
+    def followed(tree: SceneTree, *arguments: Any, **keywords: Any) -> Any:
+        step(tree)
+        return tick(tree, *arguments, **keywords)
+
+    vars(followed)["is_followed"] = True
+    SceneTree.tick = followed  # type: ignore[method-assign,assignment]
+
+
+def _on_clean_exit(close: Callable[[], None]) -> None:
+    atexit.register(lambda: hasattr(sys, "last_exc") or close())

@@ -244,10 +244,9 @@ class Respeller(ast.NodeTransformer):
     def visit_Call(self, node):
         self.generic_visit(node)
         name = getattr(node.func, "id", "")
-        for parameter in SHAPES.get(name, ()):
-            if len(node.args) == list(SHAPES[name]).index(parameter) and node.keywords:
-                if node.keywords[0].arg == parameter:
-                    node.args.append(node.keywords.pop(0).value)
+        for position, parameter in enumerate(SHAPES.get(name, ())):
+            if len(node.args) == position and node.keywords and node.keywords[0].arg == parameter:
+                node.args.append(node.keywords.pop(0).value)
         for argument in node.args if name in (*SHAPES, "Vec2", "Vec3", "Quat") else ():
             if isinstance(argument, ast.Constant) and 0 < argument.value < 1e15 and argument.value % 1 == 0:
                 argument.value = int(argument.value)
@@ -318,7 +317,8 @@ def changed_nodes(folder: Path) -> list[Emission]:
     for name, cls in buildable_classes().items():
         changes = writer.changes(cls)
         scenes = (
-            f"class Scene{index}(Node):\n    def __init__(self):\n        super().__init__(); {change}; self.add_child(node)\n"
+            f"class Scene{index}(Node):\n    def __init__(self):\n"
+            f"        super().__init__(); {change}; self.add_child(node)\n"
             for index, change in enumerate(changes)
         )
         shared = "texture_0 = texture_1 = Texture('a.png')\nshape_0 = shape_1 = CircleShape2D()\n"

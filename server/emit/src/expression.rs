@@ -62,7 +62,9 @@ fn read(call: &Call, class: &Arc<Class>) -> Option<Vec<Option<Value>>> {
             ArgumentKind::Keyword(keyword) => parameters.iter().position(|parameter| parameter.name == *keyword)?,
             _ => return None,
         };
-        if given.get_mut(index)?.replace(literal(&argument.value)?).is_some() {
+        // Of a repeated keyword, which only the compiler refuses, the engine reads the last.
+        let is_repeated = given.get_mut(index)?.replace(literal(&argument.value)?).is_some();
+        if is_repeated && call.arguments.get(index).is_some_and(|first| first.kind == ArgumentKind::Positional) {
             return None;
         }
     }

@@ -132,7 +132,7 @@ impl Property {
             (FilePath | Multiline | NodePath, Value::Str(_)) | (FilePath, Value::None) => Ok(value),
             (NodePath, Value::None) => Ok(Value::text("")),
             (FilePath | Multiline | NodePath, _) => refuse("a string"),
-            (Spatial(dimension), Value::Bool(_) | Value::Int(_) | Value::Float(_)) => {
+            (Spatial(dimension), point) if is_never_a_point(dimension, point) => {
                 refuse(if dimension == 2 { "a Vec2 or two numbers" } else { "a Vec3 or three numbers" })
             }
             (Spatial(dimension), _) => Ok(Vector::from_arguments(dimension, std::slice::from_ref(&value))
@@ -168,6 +168,22 @@ impl Property {
             Some((bound, _)) => Err(Rejection::Clamped(bound.clone())),
             None => Ok(value),
         }
+    }
+}
+
+/// A `Vec3` takes one item for all three, and either vector ignores spare ones.
+fn is_never_a_point(dimension: u8, value: &Value) -> bool {
+    let Some(items) = value.iterate().filter(|_| value.as_sequence().is_some() || value.as_str().is_some()) else {
+        return value.as_number().is_some();
+    };
+    items.len() + usize::from(dimension) < 4 || items.iter().take(dimension.into()).any(is_never_a_number)
+}
+
+/// Whether Python's `float` surely raises on it. It reads digits, `nan` and `inf` from a string.
+pub(crate) fn is_never_a_number(value: &Value) -> bool {
+    match value.as_str() {
+        Some(text) => !text.contains(|letter: char| letter.is_numeric() || matches!(letter, 'n' | 'N')),
+        None => matches!(value, Value::None) || value.as_sequence().is_some(),
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Machine;
 use super::arguments::{Argument, Arguments};
 use crate::class::Class;
+use crate::class::property::is_never_a_number;
 use crate::fault::FaultKind;
 use crate::value::{Value, Vector};
 
@@ -53,8 +54,7 @@ fn refusal(class: &Class, dimension: u8, parameter: &str, value: &Value, all: &[
         "radius" | "height" => match (value.as_number(), value.as_str()) {
             (Some(number), _) if is_segment => (number < 0.0).then_some(("zero or more", "ValueError")),
             (Some(number), _) => (number <= 0.0).then_some(("above zero", "ValueError")),
-            (_, Some(text)) => (!text.contains(|letter: char| letter.is_numeric() || matches!(letter, 'n' | 'N')))
-                .then_some(("a number", "ValueError")),
+            (_, Some(_)) => is_never_a_number(value).then_some(("a number", "ValueError")),
             _ => Some(("a number", "TypeError")),
         },
         "half_extents" => match point(dimension, value) {
@@ -89,6 +89,9 @@ fn point(dimension: u8, value: &Value) -> Result<Option<Vector>, Refusal> {
     match components.len() {
         count if count > usize::from(dimension) => Err((expected, "TypeError")),
         2 if dimension == 3 => Err((expected, "ValueError")),
-        _ => Ok(Vector::from_arguments(dimension, &components)),
+        count => match components.iter().find(|item| count > 1 && is_never_a_number(item)) {
+            Some(item) => Err((expected, if item.as_str().is_some() { "ValueError" } else { "TypeError" })),
+            None => Ok(Vector::from_arguments(dimension, &components)),
+        },
     }
 }

@@ -60,7 +60,7 @@ fn columns_count_characters_and_fixes_keep_line_ends() {
         let project = TempProject::new(&[("simvx.toml", &toml("spcae")), (SETTINGS, &json("tab_sise"))]);
         let expected = [".simvx/config.json:2:28-38 json-ignored-key", "simvx.toml:3:15-20 toml-bad-binding"];
         assert_eq!(check(&project, &[]).0, expected, "{end:?}");
-        assert_eq!(check(&project, &["--fix"]).1.code, 0);
+        assert_eq!(check(&project, &["--fix", "--unsafe-fixes"]).1.code, 0);
         assert_eq!([project.read("simvx.toml"), project.read(SETTINGS)], [toml("space"), json("tab_size")]);
     }
 }

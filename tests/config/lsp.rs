@@ -88,3 +88,31 @@ fn no_toml_or_json_is_read_as_python() {
         assert_eq!(client.request("textDocument/documentSymbol", about(&uri)), json!([]));
     }
 }
+
+#[test]
+fn a_workspace_too_large_for_a_quick_rescan_still_follows_the_disk() {
+    let project = Project::new(&[("a.py", JUMPER)]);
+    (0..600).for_each(|number| project.write(&format!("data/d{number}.py"), ""));
+    let mut client = Client::pushing(&project);
+    client.pushed(&project.uri("a.py"), 1);
+    let declaration = "from simvx.core import InputMap\ndef bind():\n    InputMap.add_action('jump')\n";
+    // Changed text, in each kind of file, and then a new file.
+    for (name, text, count) in [("simvx.toml", "input.jump = []", 0), ("simvx.toml", "", 1), ("b.py", declaration, 0)] {
+        project.write(name, text);
+        client.notify("textDocument/didSave", about(&project.uri(name)));
+        client.pushed(&project.uri("a.py"), count);
+    }
+}
+
+#[test]
+fn completion_and_hover_reach_both_files() {
+    let project = Project::new(&[]);
+    let mut client = Client::pulling(&project);
+    for (name, text, label) in [("simvx.toml", "display.vsync", "width"), (SETTINGS, "{\"editor\": {}}", "general")] {
+        client.open(&project.uri(name), text);
+        let at = json!({"textDocument": {"uri": project.uri(name)}, "position": {"line": 0, "character": 8}});
+        let offered = client.request("textDocument/completion", at.clone());
+        assert!(list(offered.get("items").unwrap_or(&offered)).iter().any(|item| item["label"] == label), "{offered}");
+        assert!(client.request("textDocument/hover", at)["contents"].is_object());
+    }
+}

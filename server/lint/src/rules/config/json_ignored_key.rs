@@ -19,8 +19,7 @@ wrong section. Of two equal keys it takes the last. A key that does not start wi
 `_comment`, is taken as a note and is not reported.
 ",
     fix: Some(
-        "Moves a setting into its section, or corrects a key that is one slip away. These are safe. A further guess is \
-         unsafe.",
+        "Moves a setting into its section, or corrects its key. Unsafe, because an ignored setting takes effect.",
     ),
     example: Example {
         bad: &[(".simvx/config.json", r#"{"physics_backend": "builtin"}"#)],
@@ -55,7 +54,7 @@ fn unknown(file: &File, table: &Table, index: usize, keys: &[&str]) -> Finding {
         Some(_) => Finding::new(format!("{ignored} here. It belongs at the top level.")),
         None => {
             let guesses = Guesses::loosely(&entry.key, keys);
-            let fixes = guesses.words.iter().filter_map(|key| file.rename(table, entry, key, guesses.safety()));
+            let fixes = guesses.words.iter().filter_map(|key| file.rename(table, entry, key, Safety::Unsafe));
             Finding::new(format!("{ignored}.{}", guesses.question())).with_fixes(fixes)
         }
     }
@@ -82,7 +81,7 @@ fn moved(file: &File, table: &Table, index: usize, section: &str) -> Option<Fix>
         }
         _ => return None,
     };
-    Some(Fix::new(format!("Move into `{section}`"), Safety::Safe, edits))
+    Some(Fix::new(format!("Move into `{section}`"), Safety::Unsafe, edits))
 }
 
 fn whole(entry: &Entry) -> Span {

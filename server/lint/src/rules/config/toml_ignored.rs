@@ -2,10 +2,9 @@ use config::schema::Shape;
 use config::{Subject, is_mentioned};
 
 use super::{File, Reporter, not_python};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Safety, Severity};
 use crate::findings::Finding;
 use crate::rule::{Example, Rule};
-use crate::spelling::Guesses;
 
 pub static RULE: Rule = Rule {
     code: "toml-ignored",
@@ -19,7 +18,7 @@ settings.
 `gravity` in `[physics]` is checked and then reaches no physics world. It is not reported at 9.8, which the engine's tools
 write, or if the project's code may read the file itself.
 ",
-    fix: Some("Corrects the name, unless the file has that name already. It is safe when the two differ by one slip."),
+    fix: Some("Corrects the name, unless the file has that name already. Unsafe, because ignored settings take effect."),
     example: Example {
         bad: &[("simvx.toml", "[dispaly]\nwidth = 640\n")],
         good: &[("simvx.toml", "[display]\nwidth = 640\n")],
@@ -35,9 +34,8 @@ pub(super) fn check(file: &File, reporter: &mut Reporter) {
         for entry in table.item.entries() {
             let Some(meant) = table.shape.meant(entry) else { continue };
             reporter.report(entry.key_span, || {
-                let guesses = Guesses::of(&entry.key, &[meant.key]);
-                Finding::new(format!("The engine never reads `{}`.{}", entry.key, guesses.question()))
-                    .with_fixes(file.rename(table, entry, meant.key, guesses.safety()))
+                Finding::new(format!("The engine never reads `{}`. Did you mean `{}`?", entry.key, meant.key))
+                    .with_fixes(file.rename(table, entry, meant.key, Safety::Unsafe))
             });
         }
     }

@@ -3,7 +3,7 @@ use model::uses::{ActionKind, ActionUse};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
-use crate::diagnostic::{Fix, Severity};
+use crate::diagnostic::{Fix, Safety, Severity};
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::Guesses;
@@ -20,7 +20,10 @@ An action counts as declared if it is one of the engine's, a key of `[input]` in
 in the project, or given to `InputMap.add_action`. Nothing is reported while one of these cannot be read, such as a
 computed key or a broken `simvx.toml`.
 ",
-    fix: Some("Changes the name to the nearest declared one. It is safe when the two differ by one slip."),
+    fix: Some(
+        "Changes the name to the nearest declared one. It is safe when the two differ by one slip, but not for a handler, \
+         because code that never ran starts to run.",
+    ),
     example: Example {
         bad: &[(
             "cannon.py",
@@ -90,13 +93,14 @@ fn finding(context: &Context, usage: &ActionUse, name: &str) -> Finding {
     let guesses = Guesses::of(name, &declared.iter().map(|(name, _)| name).collect::<Vec<_>>());
     // `slot_1` is no slip for `slot_2`.
     let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-    let guesses = Guesses { is_clear: guesses.is_clear && digits(guesses.words[0]) == digits(name), ..guesses };
+    let is_slip = guesses.is_clear && digits(guesses.words[0]) == digits(name);
+    let safety = Safety::when(is_slip && usage.kind != ActionKind::Handler);
 
     let span = context.span(usage.text.written.origin);
     let written = context.document.slice(span);
     let quote = ['"', '\''].into_iter().find(|quote| written == format!("{quote}{name}{quote}"));
     let is_plain = |word: &&&str| !word.contains(['"', '\'', '\\']) && !word.contains(char::is_control);
-    let fix = |word: &&str| quote.map(|quote| Fix::replace(span, &format!("{quote}{word}{quote}"), guesses.safety()));
+    let fix = |word: &&str| quote.map(|quote| Fix::replace(span, &format!("{quote}{word}{quote}"), safety));
     Finding::new(format!("{unknown}, so {outcome}.{}", guesses.question()))
         .with_fixes(guesses.words.iter().filter(is_plain).filter_map(fix))
 }

@@ -1,4 +1,4 @@
-use model::{Class, Engine, FaultKind, Source};
+use model::{Engine, FaultKind, Source};
 use rustc_hash::FxHashMap;
 use syntax::ast::{ImportFrom, Name, StatementKind};
 use syntax::{Edit, Span};
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "
 Importing a module or name that the engine lacks raises `ImportError`, and reading a missing member of one of its
-modules or enums raises `AttributeError`. In a file that uses the engine, the rule also reports an undefined,
+modules or enums, of `Input`, or of a set of controls such as `Key`, raises `AttributeError`. In a file that uses the engine, the rule also reports an undefined,
 capitalised name that is a near miss of an engine name.
 
 The message gives the replacement for names from older versions and from Godot, such as `RigidBody3D`, `StaticBody2D`,
@@ -112,7 +112,13 @@ fn check(context: &Context, findings: &mut Findings) {
             FaultKind::MissingEngineModule { module } => {
                 findings.report(span, || missing_module(context, &engine, source, module))
             }
-            FaultKind::MissingEnumMember { class, name } => findings.report(span, || missing_member(span, class, name)),
+            FaultKind::MissingEnumMember { class, name } => {
+                let members = class.enumeration.iter().flat_map(|enumeration| &enumeration.members);
+                findings.report(span, || missing_member(span, &class.name, name, members.map(|(member, _)| member)))
+            }
+            FaultKind::MissingMember { owner, name, members } => {
+                findings.report(span, || missing_member(span, owner, name, members.iter()))
+            }
             FaultKind::UndefinedName { name } if is_class_name(name) && context.analysis.uses_engine() => {
                 let advice = undefined.entry(name).or_insert_with(|| {
                     let names = core_names.get_or_insert_with(|| engine.names("simvx.core"));
@@ -216,10 +222,13 @@ fn missing_module(context: &Context, engine: &Engine, source: Source, module: &s
         .with_fixes(meant.iter().filter(|_| is_renamable).map(|module| Fix::replace(span, module, guesses.safety())))
 }
 
-fn missing_member(span: Span, class: &Class, name: &str) -> Finding {
-    let members = class.enumeration.iter().flat_map(|enumeration| &enumeration.members);
-    let guesses = Guesses::loosely(name, &members.map(|(member, _)| member.as_str()).collect::<Vec<_>>());
-    Finding::new(format!("`{}` has no `{name}`, so this raises AttributeError.{}", class.name, guesses.question()))
+fn missing_member<'a>(span: Span, owner: &str, name: &str, members: impl Iterator<Item = &'a Name>) -> Finding {
+    let members: Vec<&str> = members.map(Name::as_str).collect();
+    // Godot's `is_action_pressed` and its like.
+    let shorter = members.iter().copied().find(|member| name.strip_prefix("is_action_") == Some(member));
+    let guesses =
+        shorter.map_or_else(|| Guesses::loosely(name, &members), |word| Guesses { words: vec![word], is_clear: true });
+    Finding::new(format!("`{owner}` has no `{name}`, so this raises AttributeError.{}", guesses.question()))
         .with_fixes(guesses.words.iter().map(|word| Fix::replace(span, word, guesses.safety())))
 }
 

@@ -132,7 +132,11 @@ impl Machine<'_> {
         let is_early = kind.is_path() && self.check_early_path(from, wanted, &trail, has_default);
         let end = trail.end;
         if self.run.checks {
-            let is_optional = has_default || !matches!(kind, LookupKind::Path | LookupKind::Expect);
+            let is_optional = match kind {
+                LookupKind::Path | LookupKind::Expect => has_default,
+                LookupKind::Find => !self.is_dereferenced(arguments.call) || self.is_expected(&["AttributeError"]),
+                _ => true,
+            } || direct.is_none();
             if is_early {
                 trail = Trail::UNKNOWN;
             }
@@ -153,6 +157,15 @@ impl Machine<'_> {
                 }
             }
         }
+    }
+
+    /// Whether a dot follows the call, so that a `None` from it raises.
+    fn is_dereferenced(&self, call: Source) -> bool {
+        let mut found = false;
+        self.document().statements()[call.statement as usize].kind.walk(&mut |expr| {
+            found |= expr.as_attribute().is_some_and(|attribute| attribute.value.span == call.span);
+        });
+        found
     }
 
     pub(super) fn note_lookup(

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Traits;
 use syntax::ast::{Name, StatementKind};
 
-use super::seen::Seen;
-use super::{End, Lookup, LookupKind, Place, Timing};
+use super::seen::{Revision, Seen};
+use super::{End, Lookup, Place, Timing};
 use crate::class::Class;
 use crate::eval::journal::Slot;
 use crate::eval::state::Provenance;
@@ -43,11 +43,14 @@ struct Parent {
     class: Arc<Class>,
     /// The call that built it, if that is known.
     built: Option<Source>,
-    /// The object, when this happens as its own scene starts.
-    at_startup: Option<ObjectId>,
     /// The call that attaches the child.
     call: Option<Source>,
+    /// The parent and, if the journal has the attachment, the child. They mean nothing in another file.
+    objects: (ObjectId, Option<ObjectId>),
 }
+
+#[derive(Default)]
+struct OwnGrowth(Option<(Revision, Arc<Growth>)>);
 
 #[derive(Default)]
 struct Growths(FxHashMap<FileId, (u64, Dependencies, Arc<Growth>)>);
@@ -79,10 +82,11 @@ impl Prover<'_> {
         }
         let mut parents = vec![analysis.object_at(place)?];
         let mut next = 0;
-        while let Some(parent) = parents.get(next).filter(|_| lookup.kind == LookupKind::Expect && !lookup.is_direct) {
+        while let Some(parent) = parents.get(next).filter(|_| !lookup.kind.is_path() && !lookup.is_direct) {
             parents.extend(evaluation.children_ever(*parent).filter(|child| scene.node_of(*child).is_some()));
             next += 1;
         }
+        parents.sort_unstable();
         // As the root is constructed, only its own code has had it.
         let is_alone = lookup.missed_then && lookup.timing == Timing::Construction && !self.session.is_subclassed(root);
         let is_open = |parent: &ObjectId| {
@@ -101,14 +105,25 @@ impl Prover<'_> {
         let is_settled = self.visit_files(place, &name, |file, growth| {
             for (key, additions) in [Some(name.clone()), None].iter().filter_map(|key| growth.additions.get_key_value(key)) {
                 for parent in additions {
-                    let own = parent.as_ref().and_then(|it| it.at_startup).filter(|_| file == analysis.module().file);
-                    match (own.filter(|own| scene.node_of(*own).is_some()), parent) {
-                        (Some(own), _) if lookup.missed_then => at_startup |= key.is_some() && parents.contains(&own),
-                        (Some(own), _) => elsewhere |= parents.contains(&own),
-                        (None, Some(parent)) if parent.call.is_some_and(|call| late.contains(&call)) => {}
-                        (None, Some(parent)) => elsewhere |= parents.iter().any(|it| parent.may_be(analysis, *it)),
-                        (None, None) => elsewhere = true,
+                    let Some(mut parent) = parent.as_ref() else {
+                        elsewhere = true;
+                        break;
+                    };
+                    let moved;
+                    if file == analysis.module().file {
+                        let (object, child) = parent.objects;
+                        if child.is_some() && scene.node_of(object).is_some() {
+                            let is_here = parents.binary_search(&object).is_ok();
+                            at_startup |= is_here && key.is_some();
+                            elsewhere |= is_here && !lookup.missed_then;
+                            continue;
+                        }
+                        // An edit may have moved the calls since.
+                        moved = Parent::of(analysis, object, child);
+                        parent = moved.as_ref().unwrap_or(parent);
                     }
+                    elsewhere |= parent.call.is_none_or(|call| !late.contains(&call))
+                        && parents.iter().any(|node| parent.may_be(analysis, *node));
                 }
             }
             !elsewhere
@@ -175,7 +190,10 @@ impl Prover<'_> {
         let own_file = analysis.module().file;
         let read = || {
             if file == own_file {
-                return Some(Arc::new(Growth::of(analysis)));
+                let (memo, revision) = (session.memo::<OwnGrowth>(file), analysis.evaluation.revision());
+                let mut memo = memo.lock();
+                memo.0.take_if(|(known, _)| *known != revision);
+                return Some(memo.0.get_or_insert_with(|| (revision, Arc::new(Growth::of(analysis)))).1.clone());
             }
             let memo = session.memo::<Growths>(own_file);
             let crate::module::Loading::Done(Some(module)) = session.load(file, true) else { return None };
@@ -205,13 +223,13 @@ impl Growth {
             crate::Value::Module(crate::ModuleName::File(file)) => Some(*file),
             _ => None,
         }));
-        let mut add = |parent: Option<ObjectId>, name: Option<Name>, call: Option<Source>| {
-            let parent = parent.and_then(|object| Parent::of(analysis, object, call));
+        let mut add = |parent: Option<ObjectId>, name: Option<Name>, child: Option<ObjectId>| {
+            let parent = parent.and_then(|object| Parent::of(analysis, object, child));
             growth.additions.entry(name).or_default().push(parent);
         };
         for parent in (0..evaluation.journal.now.owners).map(ObjectId) {
             for child in evaluation.children_ever(parent) {
-                add(Some(parent), evaluation.final_name(child), evaluation.attaching_call(child));
+                add(Some(parent), evaluation.final_name(child), Some(child));
             }
         }
         for seen in analysis.top_level_uses().chain(evaluation.uses()) {
@@ -231,15 +249,15 @@ impl Growth {
 }
 
 impl Parent {
-    fn of(analysis: &Analysis, object: ObjectId, call: Option<Source>) -> Option<Parent> {
+    fn of(analysis: &Analysis, object: ObjectId, child: Option<ObjectId>) -> Option<Parent> {
         let evaluation = &analysis.evaluation;
         let original = evaluation.original(object);
         let instance = evaluation.instance(original).filter(|instance| instance.provenance != Provenance::Mystery)?;
         Some(Parent {
             class: instance.class.clone(),
             built: (instance.provenance == Provenance::Built).then_some(instance.source),
-            at_startup: (call.is_some() && original == object).then_some(object),
-            call,
+            call: child.and_then(|child| evaluation.attaching_call(child)),
+            objects: (object, child),
         })
     }
 

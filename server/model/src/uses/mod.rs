@@ -69,7 +69,7 @@ pub struct Lookup {
     pub kind: LookupKind,
     pub text: Text,
     pub receiver: Option<Place>,
-    /// A miss gives a value, or the code catches it.
+    /// A miss gives a value that the code may test, or the code catches it.
     pub is_optional: bool,
     pub is_direct: bool,
     /// For a path, the node that each segment reaches, as far as it gets. For a name, what it finds.

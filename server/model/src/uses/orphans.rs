@@ -1,5 +1,7 @@
 //! Nodes that are built and never attached.
 
+use std::sync::Arc;
+
 use syntax::ast::{Expr, ExprKind, Name, StatementKind};
 use syntax::{Document, Span};
 
@@ -20,6 +22,8 @@ pub struct Orphan {
     pub class: Name,
     /// The call whose result is never attached: the constructor's, or that of a function which returns the node.
     pub call: Source,
+    /// The last row of that function to set it up.
+    pub last_row: u32,
 }
 
 /// The nodes that a node's own code builds, and that nothing was seen to take.
@@ -50,15 +54,14 @@ impl Analysis {
             if examined.len() > MAX_EXAMINED {
                 break;
             }
-            if self.is_dropped(session, class, call) {
-                orphans.push(Orphan { class: class.name.clone(), call });
-            }
+            let last_row = self.last_use(session, class, call);
+            orphans.extend(last_row.map(|last_row| Orphan { class: class.name.clone(), call, last_row }));
         }
         orphans
     }
 
     /// The call in this file whose value is the node, past any functions that only `return` it.
-    fn holder_of(&self, node: ObjectId) -> Option<(&std::sync::Arc<Class>, Source)> {
+    fn holder_of(&self, node: ObjectId) -> Option<(&Arc<Class>, Source)> {
         let (journal, instance) = (&self.evaluation.journal, self.evaluation.instance(node)?);
         let (mut call, mut frame) = (instance.source, journal.step_that_made(node).frame);
         while call.file == self.module().file {
@@ -77,38 +80,46 @@ impl Analysis {
         None
     }
 
-    fn is_dropped(&self, session: &Session, class: &std::sync::Arc<Class>, call: Source) -> bool {
+    /// `None` unless the call's value goes nowhere.
+    fn last_use(&self, session: &Session, class: &Arc<Class>, call: Source) -> Option<u32> {
         let (document, file) = (self.document(), call.file);
         let rows = document.statements();
         let target = match &*rows[call.statement as usize].kind {
-            StatementKind::Expression(value) => return value.span == call.span,
+            StatementKind::Expression(value) if value.span == call.span => return Some(call.statement),
             StatementKind::Assign { targets, value, .. } if value.span == call.span && targets.len() == 1 => &targets[0],
-            _ => return false,
+            _ => return None,
         };
-        match &target.kind {
-            ExprKind::Name(name) if name != "_" => {
-                let mut outer = std::iter::successors(Some(call.statement), |row| rows[*row as usize].parent);
-                let function = outer.find(|row| matches!(*rows[*row as usize].kind, StatementKind::Function(_)));
-                function.is_some_and(|function| {
-                    let mentions = session.rows_mentioning(file, document, document.block_span(function), name);
-                    !mentions.into_iter().any(|row| may_hand_on(document, row, class, name, false))
-                })
+        let mut outer = std::iter::successors(Some(call.statement), |row| rows[*row as usize].parent);
+        let function = outer.find(|row| matches!(*rows[*row as usize].kind, StatementKind::Function(_)))?;
+        let name = target.last_name().filter(|name| *name != "_")?;
+        let mut mentions = session.rows_mentioning(file, document, document.block_span(function), name);
+        let is_kept = match target.as_attribute() {
+            None => {
+                // Once a later row of the same block binds the name again, it holds something else.
+                let rebinds = |row: &u32| {
+                    let statement = &rows[*row as usize];
+                    let is_rebinding = matches!(&*statement.kind, StatementKind::Assign { targets, .. } if targets[0].as_name() == Some(name));
+                    is_rebinding && *row > call.statement && statement.parent == rows[call.statement as usize].parent
+                };
+                let end = mentions.iter().position(rebinds).filter(|_| rows[call.statement as usize].parent == Some(function));
+                let examined = &mentions[..end.map_or(mentions.len(), |end| end + 1)];
+                let is_kept = examined.iter().any(|row| may_hand_on(document, *row, class, name, false));
+                mentions.truncate(end.unwrap_or(usize::MAX));
+                is_kept
             }
-            ExprKind::Attribute(attribute) if attribute.value.as_name().is_some_and(|base| base == "self") => {
-                let name = &attribute.name.name;
-                let is_plain = |class: &&std::sync::Arc<Class>| class.member(name).is_none_or(|(_, it)| it.value.is_data());
-                self.classes().iter().all(is_plain)
-                    && !session.any_row_mentioning(file, name, |_, document, row| {
-                        may_hand_on(document, row, class, name, true)
-                    })
+            Some(attribute) => {
+                let is_managed = |class: &&Arc<Class>| class.member(name).is_some_and(|(_, it)| !it.value.is_data());
+                attribute.value.as_name()? != "self"
+                    || self.classes().iter().any(is_managed)
+                    || session.any_row_mentioning(file, name, |_, document, row| may_hand_on(document, row, class, name, true))
             }
-            _ => false,
-        }
+        };
+        mentions.last().copied().filter(|_| !is_kept)
     }
 }
 
 /// Whether a row does more with a variable or attribute than set up the node in it.
-fn may_hand_on(document: &Document, row: u32, class: &std::sync::Arc<Class>, name: &Name, is_attribute: bool) -> bool {
+fn may_hand_on(document: &Document, row: u32, class: &Arc<Class>, name: &Name, is_attribute: bool) -> bool {
     let kind = &*document.statements()[row as usize].kind;
     let is_holder = |expr: &Expr| match &expr.kind {
         ExprKind::Name(own) => !is_attribute && own == name,
@@ -123,7 +134,7 @@ fn may_hand_on(document: &Document, row: u32, class: &std::sync::Arc<Class>, nam
         }
         // The user's methods, and hooks called by hand, may put a node to work outside the tree.
         let sets_up = |member: &Name| {
-            let is_declared = |(owner, it): (&std::sync::Arc<Class>, &crate::Member)| {
+            let is_declared = |(owner, it): (&Arc<Class>, &crate::Member)| {
                 owner.is_engine() || matches!(it.value, crate::Value::Signal(_))
             };
             class.member(member).is_some_and(is_declared) && member != "reparent" && !member.starts_with("on_")

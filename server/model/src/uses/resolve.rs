@@ -115,9 +115,7 @@ fn twins(analysis: &Analysis, lookup: &Lookup, finder: &mut Finder) -> Option<Ve
 fn misses(analysis: &Analysis, lookups: &[Lookup]) -> Vec<usize> {
     let is_miss = |lookup: &Lookup| matches!(lookup.end, End::Missing(_));
     let is_required = |lookup: &Lookup| {
-        matches!(lookup.kind, LookupKind::Path | LookupKind::Expect | LookupKind::Property)
-            && !lookup.is_optional
-            && lookup.timing != Timing::Never
+        !lookup.is_optional && lookup.timing != Timing::Never
     };
     let mut misses: Vec<usize> =
         (0..lookups.len()).filter(|at| is_miss(&lookups[*at]) && is_required(&lookups[*at])).collect();

@@ -30,6 +30,11 @@ impl Session<'_> {
         memo.0.get(&source).map(|(_, usage)| read(usage))
     }
 
+    /// Whether the class's own methods assign this public attribute on `self`.
+    pub fn assigns_attribute(&self, file: FileId, class: &Class, name: &str) -> bool {
+        self.with_usage(file, class, |usage| usage.attributes.contains(name)) == Some(true)
+    }
+
     /// Whether any code in the file's project may give an instance of the class this attribute.
     pub fn may_assign(&self, file: FileId, class: &Arc<Class>, name: &Name) -> bool {
         self.any_row_mentioning(file, name, |other, document, row| {

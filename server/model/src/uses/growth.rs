@@ -159,7 +159,7 @@ impl Prover<'_> {
         let scene = &self.analysis.scenes()[place.scene];
         let classes = scene.lineage(place.node).filter_map(|node| scene.nodes[node].class.as_ref());
         let mut words: Vec<&Name> = classes.filter(|class| !class.is_engine()).map(|class| &class.name).collect();
-        words.push(name);
+        words.insert(0, name);
         let (mut pending, mut seen) = (vec![(self.analysis.module().file, true)], FxHashSet::default());
         loop {
             while let Some((file, is_imported)) = pending.pop() {
@@ -173,16 +173,8 @@ impl Prover<'_> {
                 pending.extend(growth.imports.iter().filter(|_| is_imported).map(|import| (*import, true)));
             }
             let Some(word) = words.pop() else { return true };
-            let others = self.others_mentioning(word).to_vec();
-            // A namesake in a scene that has nothing to do with this one cannot reach it without one of these.
-            let may_reach = |other: &FileId| word != name || self.may_reach_strangers(*other);
-            pending.extend(others.into_iter().filter(may_reach).map(|file| (file, false)));
+            pending.extend(self.others_mentioning(word).iter().map(|file| (*file, false)));
         }
-    }
-
-    fn may_reach_strangers(&self, file: FileId) -> bool {
-        let ways = [".parent", ".tree", "load_scene", "ancestor", "node_at", "find", "\"..", "'..", "\"/", "'/"];
-        self.session.files().text(file).is_ok_and(|text| ways.iter().any(|way| text.contains(way)))
     }
 
     fn growth(&mut self, file: FileId) -> Option<Arc<Growth>> {

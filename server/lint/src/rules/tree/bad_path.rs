@@ -93,11 +93,13 @@ fn describe(context: &Context, lookup: &Lookup, parent: Place, (at, name): (usiz
     names.dedup();
     let guesses = Guesses::of(name, &names);
     let mut options = elsewhere(context, lookup);
-    let safety = Safety::when(guesses.is_clear && options.is_empty());
     if options.is_empty() || guesses.is_clear {
-        let respelt = guesses.words.iter().map(|word| format!("{}{word}{}", &text[..at], &text[at + name.len()..]));
-        options = respelt.filter(|option| !options.contains(option)).chain(options.clone()).collect();
+        let respell = |word: &&str| format!("{}{word}{}", &text[..at], &text[at + name.len()..]);
+        let respelt: Vec<String> = guesses.words.iter().map(respell).collect();
+        options.retain(|option| !respelt.contains(option));
+        options.splice(..0, respelt);
     }
+    let safety = Safety::when(guesses.is_clear && options.len() == 1);
     let relation = if is_deep { "descendant" } else { "child" };
     let outcome = match lookup.kind {
         LookupKind::Property => "this path leads nowhere",

@@ -23,6 +23,9 @@ const MAX_GUESSED_CHILDREN: usize = 256;
 /// The tree as it surely is now.
 struct Present<'m, 's>(&'m mut Machine<'s>);
 
+/// The same, if the scene being checked turns out to be the whole tree and keeps its default name.
+struct Alone<'m, 's>(Present<'m, 's>);
+
 /// The tree as start-up has left it, whatever other code may have done to it.
 struct Likely<'m, 's>(&'m mut Machine<'s>);
 
@@ -57,6 +60,24 @@ impl Tree for Present<'_, '_> {
 
     fn is_named(&mut self, node: ObjectId, name: &str) -> Option<bool> {
         Some(self.0.name_of(node).as_str()? == name)
+    }
+}
+
+impl Tree for Alone<'_, '_> {
+    type Node = ObjectId;
+
+    fn parent(&mut self, node: ObjectId) -> End<ObjectId> {
+        if self.0.0.instance(node).provenance == Provenance::Supposed { End::AboveRoot } else { self.0.parent(node) }
+    }
+
+    fn child(&mut self, node: ObjectId, name: &str) -> End<ObjectId> {
+        self.0.child(node, name)
+    }
+
+    fn is_named(&mut self, node: ObjectId, name: &str) -> Option<bool> {
+        let known = self.0.is_named(node, name).or_else(|| Likely(self.0.0).is_named(node, name));
+        let instance = self.0.0.instance(node);
+        known.or((instance.provenance == Provenance::Supposed).then(|| instance.class.name == name))
     }
 }
 
@@ -139,6 +160,8 @@ impl Machine<'_> {
             } || direct.is_none();
             if is_early {
                 trail = Trail::UNKNOWN;
+            } else if let Some(path) = text.filter(|path| kind.is_path() && path.starts_with('/')) {
+                trail = walk(&mut Alone(Present(self)), from, path);
             }
             self.note_lookup(Some(from), kind, wanted, (is_optional || is_early, is_direct), trail);
         }

@@ -18,7 +18,7 @@ use crate::eval::state::Provenance;
 use crate::module::Dependencies;
 use crate::source::Source;
 use crate::value::ObjectId;
-use crate::{Analysis, Session};
+use crate::{Analysis, Scene, Session};
 
 /// With more files than this in reach of a node, nothing is proved of it.
 const MAX_FILES: usize = 64;
@@ -47,6 +47,22 @@ struct Parent {
     call: Option<Source>,
     /// The parent and, if the journal has the attachment, the child. They mean nothing in another file.
     objects: (ObjectId, Option<ObjectId>),
+}
+
+/// The place for a child of some name.
+struct Vacancy {
+    name: Name,
+    /// Sorted.
+    parents: Vec<ObjectId>,
+    /// The calls that fill it as the scene starts, which other instances of the scene make too.
+    known: Vec<Source>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Filler {
+    /// The scene itself, as it starts.
+    Startup,
+    Other,
 }
 
 #[derive(Default)]
@@ -97,38 +113,32 @@ impl Prover<'_> {
         if !is_alone && parents.iter().any(is_open) {
             return None;
         }
-        // Other instances of the scene make the same late attachments.
         let children = parents.iter().flat_map(|parent| evaluation.children_ever(*parent));
         let is_late = |child: &ObjectId| lookup.missed_then && evaluation.final_name(*child).as_ref() == Some(&name);
         let late: Vec<Source> = children.filter(is_late).filter_map(|child| evaluation.attaching_call(child)).collect();
-        let (mut at_startup, mut elsewhere) = (false, false);
-        let is_settled = self.visit_files(place, &name, |file, growth| {
-            for (key, additions) in [Some(name.clone()), None].iter().filter_map(|key| growth.additions.get_key_value(key)) {
-                for parent in additions {
-                    let Some(mut parent) = parent.as_ref() else {
-                        elsewhere = true;
-                        break;
-                    };
-                    let moved;
-                    if file == analysis.module().file {
-                        let (object, child) = parent.objects;
-                        if child.is_some() && scene.node_of(object).is_some() {
-                            let is_here = parents.binary_search(&object).is_ok();
-                            at_startup |= is_here && key.is_some();
-                            elsewhere |= is_here && !lookup.missed_then;
-                            continue;
-                        }
-                        // An edit may have moved the calls since.
-                        moved = Parent::of(analysis, object, child);
-                        parent = moved.as_ref().unwrap_or(parent);
-                    }
-                    elsewhere |= parent.call.is_none_or(|call| !late.contains(&call))
-                        && parents.iter().any(|node| parent.may_be(analysis, *node));
-                }
-            }
-            !elsewhere
+        let wanted = Vacancy { name: name.clone(), parents, known: late };
+        // A node on the way may be replaced by a namesake with other children.
+        let on_the_way = lookup.reached.iter().filter(|_| !lookup.missed_then).filter_map(|reached| {
+            let (node, parent) = (analysis.object_at(*reached)?, scene.nodes[reached.node].parent?);
+            Some(Vacancy {
+                name: scene.nodes[reached.node].name.clone()?,
+                parents: vec![analysis.object_at(Place { node: parent, ..*reached })?],
+                known: evaluation.attaching_call(node).into_iter().collect(),
+            })
         });
-        (is_settled || is_alone).then_some(if at_startup || elsewhere { Absence::SoFar } else { Absence::Always })
+        let on_the_way: Vec<Vacancy> = on_the_way.collect();
+        let mut is_late = false;
+        let is_settled = self.visit_files(place, &name, |file, growth| {
+            let fillers = |vacancy: &Vacancy, name: Option<&Name>| {
+                let additions = growth.additions.get(&name.cloned()).into_iter().flatten();
+                additions.filter_map(|parent| vacancy.filler(analysis, scene, file, parent.as_ref())).max()
+            };
+            let (named, unnamed) = (fillers(&wanted, Some(&name)), fillers(&wanted, None));
+            is_late |= named.is_some();
+            named.max(unnamed).is_none_or(|filler| filler == Filler::Startup && lookup.missed_then)
+                && on_the_way.iter().all(|vacancy| fillers(vacancy, Some(&vacancy.name)) != Some(Filler::Other))
+        });
+        (is_settled || is_alone).then_some(if is_late { Absence::SoFar } else { Absence::Always })
     }
 
     /// Whether a scene of this class may be put below another node.
@@ -201,6 +211,25 @@ impl Prover<'_> {
             Some(growth)
         };
         growths.entry(file).or_insert_with(read).clone()
+    }
+}
+
+impl Vacancy {
+    /// Whether an addition that a file makes to this parent may fill it.
+    fn filler(&self, analysis: &Analysis, scene: &Scene, file: FileId, parent: Option<&Parent>) -> Option<Filler> {
+        let Some(mut parent) = parent else { return Some(Filler::Other) };
+        let moved;
+        if file == analysis.module().file {
+            let (object, child) = parent.objects;
+            if child.is_some() && scene.node_of(object).is_some() {
+                return self.parents.binary_search(&object).ok().map(|_| Filler::Startup);
+            }
+            // An edit may have moved the calls since.
+            moved = Parent::of(analysis, object, child);
+            parent = moved.as_ref().unwrap_or(parent);
+        }
+        let is_new = parent.call.is_none_or(|call| !self.known.contains(&call));
+        (is_new && self.parents.iter().any(|node| parent.may_be(analysis, *node))).then_some(Filler::Other)
     }
 }
 

@@ -68,7 +68,14 @@ fn resolve(seen: &SeenLookup, receiver: Option<(Place, &mut Finder)>) -> Lookup 
         matches!(then.end, End::Missing(_)) && matches!(timing, Timing::Construction | Timing::Startup);
     let trail = match kind {
         _ if lookup.missed_then || matches!(seen.trail.end, End::Found(_)) => then,
-        LookupKind::Path | LookupKind::Property | LookupKind::Default => walk(finder, node, text),
+        LookupKind::Path | LookupKind::Property | LookupKind::Default => {
+            let mut trail = walk(finder, node, text);
+            // Which of several namesakes the path went through depends on when it ran.
+            if matches!(trail.end, End::Missing(_)) && trail.reached.iter().any(|node| has_namesake(finder, *node)) {
+                trail.end = End::Unknown;
+            }
+            trail
+        }
         LookupKind::Ancestor => Trail::of(ancestor(finder, node, text)),
         LookupKind::Find | LookupKind::FindAll | LookupKind::Expect => {
             let mut reached = finder.descendants_named(node, Some(text), is_direct);
@@ -84,6 +91,11 @@ fn resolve(seen: &SeenLookup, receiver: Option<(Place, &mut Finder)>) -> Lookup 
     lookup.reached = trail.reached.into_iter().map(|node| Place { scene, node }).collect();
     lookup.end = trail.end.map(|node| Some(Place { scene, node }));
     lookup
+}
+
+fn has_namesake(finder: &mut Finder, node: usize) -> bool {
+    let node = &finder.scene.nodes[node];
+    node.parent.is_some_and(|parent| finder.children_named(parent, node.name.as_deref()).len() > 1)
 }
 
 /// The first set of namesakes among which a lookup picks one.

@@ -19,10 +19,10 @@ pub fn naming_parameters(receiver: &str, method: &str) -> Option<(Naming, &'stat
         ("Input", "get_vector") => (poll, &["neg_x", "pos_x", "neg_y", "pos_y"]),
         ("Input", "prompt") => (Naming::Action(ActionKind::Query), &["action"]),
         ("input" | "input_player", _) => return naming_parameters("Input", method),
-        ("InputMap" | "input_map", "add_action") => (Naming::Action(ActionKind::Declare), &["name"]),
+        ("InputMap" | "input_map", "add_action" | "add_binding") => (Naming::Action(ActionKind::Declare), &["name"]),
         (
             "InputMap" | "input_map",
-            "has_action" | "declares" | "explain" | "kind" | "get_bindings" | "get_sources" | "add_binding"
+            "has_action" | "declares" | "explain" | "kind" | "get_bindings" | "get_sources"
             | "remove_binding" | "remove_action",
         ) => (Naming::Action(ActionKind::Query), &["name"]),
         _ => return None,

@@ -93,6 +93,17 @@ impl Session<'_> {
         mismatches
     }
 
+    /// Each number of arguments that a signal is seen to be emitted with.
+    pub fn arities(&self, file: FileId, uses: &Uses, signal: &SignalUse) -> BTreeSet<usize> {
+        let is_same = |other: &&SignalUse| other.name == signal.name && signal.class.mro().any(|it| it.is(&other.class));
+        let count = |other: &SignalUse| if let SignalKind::Emit { arguments } = other.kind { arguments } else { None };
+        let mut counts: BTreeSet<usize> = uses.signals.iter().filter(is_same).filter_map(count).collect();
+        for class in signal.class.mro() {
+            self.with_usage(file, class, |usage| counts.extend(usage.emits.get(&signal.name).into_iter().flatten()));
+        }
+        counts
+    }
+
     fn is_defined_again(&self, file: FileId, function: &Function) -> bool {
         let own = function.body.as_ref().map(|body| (body.source.file, body.source.statement));
         self.any_row_mentioning(file, &function.name, |other, document, row| {

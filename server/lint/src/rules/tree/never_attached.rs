@@ -1,4 +1,5 @@
 use model::uses::Orphan;
+use model::{FaultKind, Rejection};
 use syntax::Edit;
 use syntax::ast::StatementKind;
 
@@ -55,6 +56,12 @@ class Cellar(Node3D):
 fn check(context: &Context, findings: &mut Findings) {
     let Some(uses) = context.session.uses(context.file) else { return };
     for orphan in context.analysis.orphans(context.session, &uses) {
+        // A call that raises builds nothing.
+        let faults = &context.faults[context.faults.partition_point(|fault| fault.source.statement < orphan.call.statement)..];
+        let mut own = faults.iter().take_while(|fault| fault.source.statement == orphan.call.statement);
+        if own.any(|fault| !matches!(fault.kind, FaultKind::RejectedValue { rejection: Rejection::Clamped(_), .. })) {
+            continue;
+        }
         findings.report(context.span(orphan.call), || {
             Finding::new(format!("This `{}` is never given to `add_child`, so the scene runs without it.", orphan.class))
                 .with_fixes(attach(context, &orphan).map(|edits| Fix::new("Add it to `self`", Safety::Unsafe, edits)))

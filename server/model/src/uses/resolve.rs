@@ -71,7 +71,9 @@ fn resolve(seen: &SeenLookup, receiver: Option<(Place, &mut Finder)>) -> Lookup 
         LookupKind::Path | LookupKind::Property | LookupKind::Default => {
             let mut trail = walk(finder, node, text);
             // Which of several namesakes the path went through depends on when it ran.
-            if matches!(trail.end, End::Missing(_)) && trail.reached.iter().any(|node| has_namesake(finder, *node)) {
+            let is_unsettled =
+                |node: &usize| (timing != Timing::Later || !finder.scene.nodes[*node].certain) && has_namesake(finder, *node);
+            if matches!(trail.end, End::Missing(_)) && trail.reached.iter().any(is_unsettled) {
                 trail.end = End::Unknown;
             }
             trail

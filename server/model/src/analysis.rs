@@ -15,12 +15,14 @@ use crate::eval::{Evaluation, Observation, edited_rows};
 use crate::fault::Fault;
 use crate::module::{Dependencies, Loading, Module};
 use crate::scene::{Scene, Stage};
+use crate::uses::Uses;
 
 #[derive(Debug)]
 pub struct Analysis {
     module: Arc<Module>,
     pub(crate) evaluation: Evaluation,
     scenes: OnceLock<Vec<Arc<Scene>>>,
+    pub(crate) uses: OnceLock<Arc<Uses>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -131,7 +133,7 @@ impl Session<'_> {
                 Plan::Check => Evaluation::check(self, &module),
                 Plan::Scene(class, stage) => Evaluation::scene(self, &module, class, *stage),
             };
-            Arc::new(Analysis { module, evaluation, scenes: OnceLock::new() })
+            Arc::new(Analysis { module, evaluation, scenes: OnceLock::new(), uses: OnceLock::new() })
         });
         *slot = Some(analysis.clone());
         self.analyses.borrow_mut().insert(key, analysis.clone());
@@ -147,10 +149,12 @@ impl Session<'_> {
             return Some(known);
         }
         let edited = edited_rows(known.document(), &module.document)?;
-        let Analysis { evaluation, mut scenes, .. } = Arc::into_inner(known)?;
+        let Analysis { evaluation, mut scenes, uses, .. } = Arc::into_inner(known)?;
+        let revision = evaluation.revision();
         let evaluation = evaluation.replay(self, module.document.clone(), &edited)?;
         scenes.get_mut().into_iter().flatten().for_each(|scene| Arc::make_mut(scene).refresh(&evaluation.journal));
-        Some(Arc::new(Analysis { module: module.clone(), evaluation, scenes }))
+        let uses = if evaluation.revision() == revision { uses } else { OnceLock::new() };
+        Some(Arc::new(Analysis { module: module.clone(), evaluation, scenes, uses }))
     }
 
     /// The known arguments of a file's `load_scene` calls. A relative one is read from the project's root.

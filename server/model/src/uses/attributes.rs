@@ -38,19 +38,12 @@ impl Session<'_> {
     /// Whether any code in the file's project may give an instance of the class this attribute.
     pub fn may_assign(&self, file: FileId, class: &Arc<Class>, name: &Name) -> bool {
         self.any_row_mentioning(file, name, |other, document, row| {
-            let rows = document.statements();
-            let kind = &*rows[row as usize].kind;
-            let is_in_class = || {
-                let mut outer = std::iter::successors(Some(row), |row| rows[*row as usize].parent);
-                let header = outer.find(|row| matches!(*rows[*row as usize].kind, StatementKind::Class(_)));
-                let mut sources = class.mro().filter_map(|class| class.source);
-                header.is_none_or(|header| sources.any(|it| (it.file, it.statement) == (other, header)))
-            };
+            let kind = &*document.statements()[row as usize].kind;
             let mut assigns = matches!(kind, StatementKind::Broken(_));
             kind.targets(&mut |target| {
                 assigns |= target.as_attribute().is_some_and(|attribute| {
                     attribute.name.name == *name
-                        && (attribute.value.as_name().is_none_or(|base| base != "self") || is_in_class())
+                        && (attribute.value.as_name().is_none_or(|base| base != "self") || is_in_class(class, other, document, row))
                 });
             });
             // For `hasattr` and `setattr`.
@@ -65,4 +58,13 @@ impl Session<'_> {
             self.files().text(source.file).is_ok_and(|text| text.contains("setattr(self") || text.contains("__dict__"))
         })
     }
+}
+
+/// Whether the `self` of a row may be an instance of exactly this class.
+pub(super) fn is_in_class(class: &Arc<Class>, file: FileId, document: &Document, row: u32) -> bool {
+    let rows = document.statements();
+    let mut outer = std::iter::successors(Some(row), |row| rows[*row as usize].parent);
+    let header = outer.find(|row| matches!(*rows[*row as usize].kind, StatementKind::Class(_)));
+    let mut sources = class.mro().filter_map(|class| class.source);
+    header.is_none_or(|header| sources.any(|source| (source.file, source.statement) == (file, header)))
 }

@@ -113,18 +113,17 @@ impl Prover<'_> {
         if !is_alone && parents.iter().any(is_open) {
             return None;
         }
-        let children = parents.iter().flat_map(|parent| evaluation.children_ever(*parent));
-        let is_late = |child: &ObjectId| lookup.missed_then && evaluation.final_name(*child).as_ref() == Some(&name);
-        let late: Vec<Source> = children.filter(is_late).filter_map(|child| evaluation.attaching_call(child)).collect();
-        let wanted = Vacancy { name: name.clone(), parents, known: late };
+        let vacancy = |name: &Name, parents: Vec<ObjectId>, is_filled: bool| {
+            let children = parents.iter().filter(|_| is_filled).flat_map(|parent| evaluation.children_ever(*parent));
+            let named = children.filter(|child| evaluation.final_name(*child).as_ref() == Some(name));
+            let known = named.filter_map(|child| evaluation.attaching_call(child)).collect();
+            Vacancy { name: name.clone(), parents, known }
+        };
+        let wanted = vacancy(&name, parents, lookup.missed_then);
         // A node on the way may be replaced by a namesake with other children.
         let on_the_way = lookup.reached.iter().filter(|_| !lookup.missed_then).filter_map(|reached| {
-            let (node, parent) = (analysis.object_at(*reached)?, scene.nodes[reached.node].parent?);
-            Some(Vacancy {
-                name: scene.nodes[reached.node].name.clone()?,
-                parents: vec![analysis.object_at(Place { node: parent, ..*reached })?],
-                known: evaluation.attaching_call(node).into_iter().collect(),
-            })
+            let node = &scene.nodes[reached.node];
+            Some(vacancy(node.name.as_ref()?, vec![analysis.object_at(Place { node: node.parent?, ..*reached })?], true))
         });
         let on_the_way: Vec<Vacancy> = on_the_way.collect();
         let mut is_late = false;

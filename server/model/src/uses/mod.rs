@@ -29,10 +29,13 @@ pub use probe::{Meaning, Probe};
 pub use signals::Mismatch;
 pub(crate) use usage::Usage;
 
-use crate::Session;
 use crate::class::{Class, Function};
 use crate::source::{Source, Written};
 use crate::value::ObjectId;
+use crate::{Analysis, Session};
+
+/// Of a file's misses, shared names and unattached nodes, so many of each are examined. Each costs a search.
+const MAX_EXAMINED: usize = 256;
 
 #[derive(Debug, Default)]
 pub struct Uses {
@@ -200,17 +203,15 @@ impl Lookup {
     }
 }
 
-#[derive(Default)]
-struct Memo(Option<(seen::Revision, Arc<Uses>)>);
+impl Analysis {
+    /// The same `Arc` comes back after an edit to a value that touches no use and no node's name.
+    pub fn uses(&self) -> &Arc<Uses> {
+        self.uses.get_or_init(|| Arc::new(resolve::uses(self)))
+    }
+}
 
 impl Session<'_> {
-    /// The same `Arc` comes back after an edit to a value that touches no use and no node's name.
     pub fn uses(&self, file: FileId) -> Option<Arc<Uses>> {
-        let analysis = self.analysis(file).ok()?;
-        let revision = analysis.evaluation.revision();
-        let memo = self.memo::<Memo>(file);
-        let mut memo = memo.lock();
-        memo.0.take_if(|(known, _)| *known != revision);
-        Some(memo.0.get_or_insert_with(|| (revision, Arc::new(resolve::uses(&analysis)))).1.clone())
+        Some(self.analysis(file).ok()?.uses().clone())
     }
 }

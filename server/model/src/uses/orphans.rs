@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use files::FileId;
 use syntax::ast::{Expr, ExprKind, Name, StatementKind};
 use syntax::{Document, Span};
 
-use super::Uses;
+use super::MAX_EXAMINED;
+use super::attributes::is_in_class;
 use crate::class::Class;
 use crate::eval::Evaluation;
 use crate::eval::journal::Slot;
@@ -13,9 +15,6 @@ use crate::eval::state::{Mode, Owner, Provenance};
 use crate::source::Source;
 use crate::value::ObjectId;
 use crate::{Analysis, Session};
-
-/// Each costs a search of its function or project.
-const MAX_EXAMINED: usize = 128;
 
 #[derive(Debug, Clone)]
 pub struct Orphan {
@@ -43,10 +42,10 @@ pub(super) fn unattached(evaluation: &Evaluation) -> Vec<ObjectId> {
 }
 
 impl Analysis {
-    pub fn orphans(&self, session: &Session, uses: &Uses) -> Vec<Orphan> {
+    pub fn orphans(&self, session: &Session) -> Vec<Orphan> {
         let mut orphans: Vec<Orphan> = Vec::new();
         let mut examined = Vec::new();
-        for node in &uses.unattached {
+        for node in &self.uses().unattached {
             let Some((class, call)) = self.holder_of(*node).filter(|(_, call)| !examined.contains(call)) else {
                 continue;
             };
@@ -108,10 +107,20 @@ impl Analysis {
                 is_kept
             }
             Some(attribute) => {
-                let is_managed = |class: &&Arc<Class>| class.member(name).is_some_and(|(_, it)| !it.value.is_data());
+                let owner = self.classes().into_iter().find(|it| it.source.map(|it| it.statement) == rows[function as usize].parent)?;
+                // The `self` of another class has an attribute of its own.
+                let is_elsewhere = |other: FileId, document: &Document, row: u32| {
+                    let mut is_on_self = !is_in_class(owner, other, document, row);
+                    document.statements()[row as usize].kind.walk(&mut |expr| {
+                        let holder = expr.as_attribute().filter(|attribute| attribute.name.name == *name);
+                        is_on_self &= holder.is_none_or(|it| it.value.as_name().is_some_and(|base| base == "self"));
+                    });
+                    is_on_self && !session.is_subclassed(owner)
+                };
                 attribute.value.as_name()? != "self"
-                    || self.classes().iter().any(is_managed)
-                    || session.any_row_mentioning(file, name, |_, document, row| may_hand_on(document, row, class, name, true))
+                    || owner.member(name).is_some_and(|(_, it)| !it.value.is_data())
+                    || session.any_row_mentioning(file, name, |other, document, row| {
+ may_hand_on(document, row, class, name, true) && !is_elsewhere(other, document, row) })
             }
         };
         mentions.last().copied().filter(|_| !is_kept)

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::path::{Finder, ancestor, walk};
 use super::seen::{Seen, SeenLookup};
 use super::signals::Connections;
-use super::{Ambiguity, End, Lookup, LookupKind, Place, Timing, Trail, Uses, leaves, orphans};
+use super::{Ambiguity, End, Lookup, LookupKind, MAX_EXAMINED, Place, Timing, Trail, Uses, leaves, orphans};
 use crate::Analysis;
 use crate::eval::Observation;
 use crate::eval::journal::Slot;
@@ -24,7 +24,7 @@ pub(super) fn uses(analysis: &Analysis) -> Uses {
                 let lookup = match finder {
                     Some(finder) => {
                         let lookup = resolve(seen, receiver.zip(Some(&mut *finder)));
-                        let twins = twins(analysis, &lookup, finder);
+                        let twins = (uses.ambiguities.len() < MAX_EXAMINED).then(|| twins(analysis, &lookup, finder)).flatten();
                         uses.ambiguities.extend(twins.map(|twins| Ambiguity { lookup: uses.lookups.len(), twins }));
                         lookup
                     }
@@ -152,6 +152,9 @@ fn misses(analysis: &Analysis, lookups: &[Lookup]) -> Vec<usize> {
         (is_ours || is_sure && lookup.text.value.as_deref().is_some_and(leaves))
             && (is_sure || !doubted.contains(&key(lookup)) && lookup.wanted().is_none_or(|name| !tested.contains(name)))
     });
+    let mut seen = FxHashSet::default();
+    misses.retain(|at| seen.insert((key(&lookups[*at]), lookups[*at].receiver)));
+    misses.truncate(MAX_EXAMINED);
     misses
 }
 

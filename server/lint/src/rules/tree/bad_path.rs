@@ -63,8 +63,8 @@ class Pinball(Node2D):
 const MAX_ELSEWHERE: usize = 3;
 
 fn check(context: &Context, findings: &mut Findings) {
-    let Some(uses) = context.session.uses(context.file) else { return };
-    for (span, lookup) in misses(context, &uses, Absence::Always) {
+    let uses = context.analysis.uses();
+    for (span, lookup) in misses(context, uses, Absence::Always) {
         let (End::Missing(parent), Some((at, name))) = (lookup.end, lookup.unreached()) else { continue };
         if !may_start_elsewhere(context, lookup) {
             findings.report(span, || describe(context, lookup, parent, (at, name)));

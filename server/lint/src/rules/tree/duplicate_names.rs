@@ -60,7 +60,7 @@ class Oven(Node2D):
 const MAX_RENAMED: usize = 8;
 
 fn check(context: &Context, findings: &mut Findings) {
-    let Some(uses) = context.session.uses(context.file) else { return };
+    let uses = context.analysis.uses();
     let mut seen = FxHashSet::default();
     for Ambiguity { lookup, twins } in &uses.ambiguities {
         let lookup = &uses.lookups[*lookup];

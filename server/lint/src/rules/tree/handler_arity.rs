@@ -61,9 +61,9 @@ class Options(Control):
 };
 
 fn check(context: &Context, findings: &mut Findings) {
-    let Some(uses) = context.session.uses(context.file) else { return };
+    let uses = context.analysis.uses();
     let mut seen = FxHashSet::default();
-    for Mismatch { signal, handler, sent, is_constant } in context.session.mismatches(context.file, &uses) {
+    for Mismatch { signal, handler, sent, is_constant } in context.session.mismatches(context.file, uses) {
         let source = Some(handler.written.origin).filter(|it| it.file == context.file).unwrap_or(handler.written.at);
         if !seen.insert(source) {
             continue;

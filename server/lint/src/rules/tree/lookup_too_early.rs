@@ -71,8 +71,8 @@ fn check(context: &Context, findings: &mut Findings) {
                 .with_fixes(edits.map(|edits| Fix::new("Move to `on_ready`", Safety::Unsafe, edits)))
         });
     }
-    let Some(uses) = context.session.uses(context.file) else { return };
-    for (span, lookup) in misses(context, &uses, Absence::SoFar) {
+    let uses = context.analysis.uses();
+    for (span, lookup) in misses(context, uses, Absence::SoFar) {
         let (End::Missing(parent), Some((_, name))) = (lookup.end, lookup.unreached()) else { continue };
         findings.report(span, || {
             Finding::new(format!("{} gets `{name}` only after it is looked up, so this raises.", title(context, parent)))

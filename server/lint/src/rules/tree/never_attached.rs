@@ -20,7 +20,7 @@ A node does nothing until it has a parent: it is not drawn, updated or simulated
 node's code, that is dropped at once, or that is kept in a local or an attribute of `self` and only ever set up.
 
 It stays silent when the node is passed anywhere, returned to unknown code, put in a container, or has a value read from
-it or one of your own methods called on it. At most 128 unattached nodes of a file are examined.
+it or one of your own methods called on it. At most 256 unattached nodes of a file are examined.
 ",
     fix: Some("Adds it to `self` once it is set up. Unsafe, because another parent may have been meant."),
     example: Example {
@@ -54,8 +54,7 @@ class Cellar(Node3D):
 };
 
 fn check(context: &Context, findings: &mut Findings) {
-    let Some(uses) = context.session.uses(context.file) else { return };
-    for orphan in context.analysis.orphans(context.session, &uses) {
+    for orphan in context.analysis.orphans(context.session) {
         // A call that raises builds nothing.
         let faults = &context.faults[context.faults.partition_point(|fault| fault.source.statement < orphan.call.statement)..];
         let mut own = faults.iter().take_while(|fault| fault.source.statement == orphan.call.statement);

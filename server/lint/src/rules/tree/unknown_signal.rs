@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use model::uses::SignalKind;
 use model::{Class, FaultKind, Value};
+use rustc_hash::FxHashMap;
 use syntax::Span;
 
 use crate::context::Context;
@@ -62,9 +63,11 @@ const SYNONYMS: [(&str, &str); 6] = [
 ];
 
 fn check(context: &Context, findings: &mut Findings) {
+    let mut assignable = FxHashMap::default();
     for fault in &context.faults {
         let FaultKind::UnknownSignal { class, name } = &fault.kind else { continue };
-        if !context.session.may_assign(context.file, class, name) {
+        let may_assign = || context.session.may_assign(context.file, class, name);
+        if !*assignable.entry((Arc::as_ptr(class), name)).or_insert_with(may_assign) {
             let span = context.span(fault.source);
             findings.report(span, || describe(context, span, class, name));
         }
@@ -72,7 +75,7 @@ fn check(context: &Context, findings: &mut Findings) {
 }
 
 fn describe(context: &Context, span: Span, class: &Arc<Class>, name: &str) -> Finding {
-    let uses = context.session.uses(context.file).unwrap_or_default();
+    let uses = context.analysis.uses();
     let declared = uses.signals.iter().filter(|signal| matches!(signal.kind, SignalKind::Declare) && signal.class.is(class));
     let members = class.mro().flat_map(|class| &class.members).filter(|member| matches!(member.value, Value::Signal(_)));
     let mut signals: Vec<&str> = Vec::new();

@@ -80,7 +80,8 @@ impl Machine<'_> {
     /// The keywords that may be `NodePath` properties.
     fn possible_paths(&self, arguments: &Arguments) -> Vec<Argument> {
         let may_be_path = |argument: &&Argument| {
-            matches!(argument.value, Value::Str(_)) && argument.keyword.as_ref().is_some_and(|keyword| keyword != "name")
+            matches!(argument.value, Value::Str(_))
+                && argument.keyword.as_ref().is_some_and(|keyword| keyword != "name")
         };
         arguments.list.iter().filter(|_| self.run.checks).filter(may_be_path).cloned().collect()
     }

@@ -39,7 +39,8 @@ impl Machine<'_> {
             return;
         }
         let root = self.context.root.filter(|root| kind.depends_on_a_value() && self.has_slot(*root, Slot::Flagged));
-        let rests_on = root.filter(|_| !self.is_literal(source)).or(self.context.rests_on).map(|root| self.class_of(root));
+        let rests_on =
+            root.filter(|_| !self.is_literal(source)).or(self.context.rests_on).map(|root| self.class_of(root));
         self.observe(Observation::Fault(Fault { source, kind, rests_on }));
     }
 

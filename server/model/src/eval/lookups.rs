@@ -236,15 +236,15 @@ impl Machine<'_> {
         };
         let like = found.filter(|found| self.instance(*found).provenance == Provenance::Built)?;
         self.assume_not_overridden(from);
-        let instance = Instance { provenance: Provenance::Existing { like: Some(like) }, ..self.instance(like).clone() };
+        let instance =
+            Instance { provenance: Provenance::Existing { like: Some(like) }, ..self.instance(like).clone() };
         Some(self.run.journal.allocate(Owner::Instance(instance)))
     }
 
     /// The children, when no other can be there and each surely is.
     fn known_children(&mut self, node: ObjectId) -> Option<Vec<ObjectId>> {
         let instance = self.instance(node);
-        let is_ours = instance.provenance.is_constructed()
-            && !instance.class.builds_children();
+        let is_ours = instance.provenance.is_constructed() && !instance.class.builds_children();
         let is_changing = !self.is_live() || node.0 < self.context.repeat || !self.has_fuel();
         if !is_ours || is_changing || self.has_slot(node, Slot::Incomplete) || self.has_slot(node, Slot::Exposed) {
             return None;
@@ -301,8 +301,11 @@ impl Machine<'_> {
                 Value::Class(class) => self.is_instance(child, class)?,
                 _ => self.name_of(child).as_str()? == wanted.as_str()?,
             };
-            let found =
-                if is_it { Some(child) } else { super::with_stack(|| self.find(child, wanted, levels - 1, is_direct))? };
+            let found = if is_it {
+                Some(child)
+            } else {
+                super::with_stack(|| self.find(child, wanted, levels - 1, is_direct))?
+            };
             if found.is_some() {
                 return Some(found);
             }
@@ -323,7 +326,11 @@ impl Machine<'_> {
             && !self.instance(node).class.is_opaque
             && node.0 >= self.context.repeat
             && ![Slot::Parent, Slot::Doubted, Slot::Exposed].into_iter().any(|slot| self.has_slot(node, slot))
-            && self.run.journal.find(node, Space::Attribute, "parent").is_none_or(|cell| self.value_of(cell).is_unbound())
+            && self
+                .run
+                .journal
+                .find(node, Space::Attribute, "parent")
+                .is_none_or(|cell| self.value_of(cell).is_unbound())
     }
 
     /// The top of the node's tree, if that surely is in no scene yet.
@@ -338,14 +345,22 @@ impl Machine<'_> {
     }
 
     /// Reports a path that needs a parent which the node does not have yet.
-    fn check_early_path(&mut self, from: ObjectId, path: &Argument, trail: &Trail<ObjectId>, has_default: bool) -> bool {
+    fn check_early_path(
+        &mut self,
+        from: ObjectId,
+        path: &Argument,
+        trail: &Trail<ObjectId>,
+        has_default: bool,
+    ) -> bool {
         let Some((text, written)) = path.value.as_str().zip(path.written).filter(|(text, _)| leaves(text)) else {
             return false;
         };
         let Some(top) = self.loose_top(from).filter(|_| self.run.checks) else { return false };
         let early = match (trail.end, segments(text).next()) {
             (End::AboveRoot, _) => Early::Above,
-            (End::Missing(_), _) if text.starts_with('/') && trail.reached.is_empty() && !has_default => Early::Absolute,
+            (End::Missing(_), _) if text.starts_with('/') && trail.reached.is_empty() && !has_default => {
+                Early::Absolute
+            }
             // The first segment may be the name that the node's maker gives it.
             (End::Unknown, Some((at, first))) if text.starts_with('/') && !has_default => {
                 let rest = text[at + first.len()..].trim_start_matches('/');

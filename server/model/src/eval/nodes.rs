@@ -168,9 +168,11 @@ impl Machine<'_> {
         let (step, document) = (self.run.journal.step_of(entry).clone(), self.document());
         let block = |row: u32| document.statements()[row as usize].parent;
         let is_paired = step.context.doubt.max(self.context.doubt) <= child.0
-            || (step.frame, step.context.doubt) == (self.frame, self.context.doubt) && block(step.row) == block(self.row);
+            || (step.frame, step.context.doubt) == (self.frame, self.context.doubt)
+                && block(step.row) == block(self.row);
         let mut is_later = |node: ObjectId, slot: Slot| self.run.journal.read_slot(node, slot) > Some(entry);
-        let is_meant = is_later(child, Slot::Doubted) || is_later(child, Slot::Exposed) || is_later(former, Slot::Searched);
+        let is_meant =
+            is_later(child, Slot::Doubted) || is_later(child, Slot::Exposed) || is_later(former, Slot::Searched);
         let owner = |frame: ObjectId| self.frame_of(frame).method_of.as_ref().map(|(object, _)| *object);
         let is_by_another = owner(step.frame).zip(owner(self.frame)).is_some_and(|(first, second)| first != second);
         (is_paired && !is_meant && !is_by_another && call.file == self.file()).then_some((call, former))

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use syntax::Span;
 use syntax::ast::{Attribute, ExprKind, Name, StatementKind};
 
+use super::Machine;
 use super::arguments::{Argument, Arguments};
 use super::journal::Space;
 use super::state::{Mode, Provenance};
-use super::Machine;
 use crate::class::{Class, PropertyKind};
 use crate::fault::FaultKind;
 use crate::scene::Phase;
@@ -74,7 +74,8 @@ impl Machine<'_> {
             }
             (Value::Unknown(_), _) => {
                 if let Some((kind, wanted)) = LookupKind::of_method(method).zip(arguments.list.first()) {
-                    let is_optional = arguments.list.len() > 1 || !matches!(kind, LookupKind::Path | LookupKind::Expect);
+                    let is_optional =
+                        arguments.list.len() > 1 || !matches!(kind, LookupKind::Path | LookupKind::Expect);
                     self.note_lookup(None, kind, wanted, (is_optional, false), Trail::UNKNOWN);
                 }
             }

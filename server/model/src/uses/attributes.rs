@@ -43,7 +43,8 @@ impl Session<'_> {
             kind.targets(&mut |target| {
                 assigns |= target.as_attribute().is_some_and(|attribute| {
                     attribute.name.name == *name
-                        && (attribute.value.as_name().is_none_or(|base| base != "self") || is_in_class(class, other, document, row))
+                        && (attribute.value.as_name().is_none_or(|base| base != "self")
+                            || is_in_class(class, other, document, row))
                 });
             });
             // For `hasattr` and `setattr`.

@@ -123,7 +123,11 @@ impl Prover<'_> {
         // A node on the way may be replaced by a namesake with other children.
         let on_the_way = lookup.reached.iter().filter(|_| !lookup.missed_then).filter_map(|reached| {
             let node = &scene.nodes[reached.node];
-            Some(vacancy(node.name.as_ref()?, vec![analysis.object_at(Place { node: node.parent?, ..*reached })?], true))
+            Some(vacancy(
+                node.name.as_ref()?,
+                vec![analysis.object_at(Place { node: node.parent?, ..*reached })?],
+                true,
+            ))
         });
         let on_the_way: Vec<Vacancy> = on_the_way.collect();
         let mut is_late = false;
@@ -148,14 +152,19 @@ impl Prover<'_> {
         });
         instances.any(|object| evaluation.journal.peek_slot(object, Slot::Parent).is_some())
             || evaluation.uses().any(|seen| match seen {
-                Seen::Added { child: Some(child), .. } => evaluation.instance(*child).is_some_and(|it| it.class.is(class)),
+                Seen::Added { child: Some(child), .. } => {
+                    evaluation.instance(*child).is_some_and(|it| it.class.is(class))
+                }
                 _ => false,
             })
             || self.session.is_subclassed(class)
             || !self.others_mentioning(&class.name).is_empty()
-            || self.session.files().path(self.analysis.module().file).file_name().is_some_and(|file| {
-                !self.others_mentioning(&file.to_string_lossy().into()).is_empty()
-            })
+            || self
+                .session
+                .files()
+                .path(self.analysis.module().file)
+                .file_name()
+                .is_some_and(|file| !self.others_mentioning(&file.to_string_lossy().into()).is_empty())
     }
 
     fn others_mentioning(&mut self, word: &Name) -> &[FileId] {

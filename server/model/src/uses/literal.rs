@@ -4,9 +4,9 @@ use syntax::Document;
 use syntax::ast::{Expr, ExprKind, StatementKind};
 
 use super::Text;
+use crate::Session;
 use crate::source::Source;
 use crate::value::{ModuleName, Value};
-use crate::Session;
 
 /// Names that stand for names are followed this far.
 const MAX_HOPS: usize = 8;

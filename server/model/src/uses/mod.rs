@@ -135,10 +135,14 @@ pub struct SignalUse {
 pub enum SignalKind {
     Declare,
     /// With the handler, if that is a function whose parameters are known.
-    Connect { handler: Option<Handler> },
+    Connect {
+        handler: Option<Handler>,
+    },
     Disconnect,
     /// With the number of arguments, if all are positional and it may run.
-    Emit { arguments: Option<usize> },
+    Emit {
+        arguments: Option<usize>,
+    },
 }
 
 #[derive(Debug, Clone)]

@@ -85,7 +85,9 @@ impl Analysis {
         let rows = document.statements();
         let target = match &*rows[call.statement as usize].kind {
             StatementKind::Expression(value) if value.span == call.span => return Some(call.statement),
-            StatementKind::Assign { targets, value, .. } if value.span == call.span && targets.len() == 1 => &targets[0],
+            StatementKind::Assign { targets, value, .. } if value.span == call.span && targets.len() == 1 => {
+                &targets[0]
+            }
             _ => return None,
         };
         let mut outer = std::iter::successors(Some(call.statement), |row| rows[*row as usize].parent);
@@ -100,14 +102,20 @@ impl Analysis {
                     let is_rebinding = matches!(&*statement.kind, StatementKind::Assign { targets, .. } if targets[0].as_name() == Some(name));
                     is_rebinding && *row > call.statement && statement.parent == rows[call.statement as usize].parent
                 };
-                let end = mentions.iter().position(rebinds).filter(|_| rows[call.statement as usize].parent == Some(function));
+                let end = mentions
+                    .iter()
+                    .position(rebinds)
+                    .filter(|_| rows[call.statement as usize].parent == Some(function));
                 let examined = &mentions[..end.map_or(mentions.len(), |end| end + 1)];
                 let is_kept = examined.iter().any(|row| may_hand_on(document, *row, class, name, false));
                 mentions.truncate(end.unwrap_or(usize::MAX));
                 is_kept
             }
             Some(attribute) => {
-                let owner = self.classes().into_iter().find(|it| it.source.map(|it| it.statement) == rows[function as usize].parent)?;
+                let owner = self
+                    .classes()
+                    .into_iter()
+                    .find(|it| it.source.map(|it| it.statement) == rows[function as usize].parent)?;
                 // The `self` of another class has an attribute of its own.
                 let is_elsewhere = |other: FileId, document: &Document, row: u32| {
                     let mut is_on_self = !is_in_class(owner, other, document, row);
@@ -120,7 +128,8 @@ impl Analysis {
                 attribute.value.as_name()? != "self"
                     || owner.member(name).is_some_and(|(_, it)| !it.value.is_data())
                     || session.any_row_mentioning(file, name, |other, document, row| {
- may_hand_on(document, row, class, name, true) && !is_elsewhere(other, document, row) })
+                        may_hand_on(document, row, class, name, true) && !is_elsewhere(other, document, row)
+                    })
             }
         };
         mentions.last().copied().filter(|_| !is_kept)

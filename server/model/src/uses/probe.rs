@@ -5,8 +5,8 @@ use std::sync::Arc;
 use syntax::Document;
 use syntax::ast::{ArgumentKind, Call, Expr, ExprKind, Name, StatementKind};
 
-use super::path::{Finder, ancestor};
 use super::Place;
+use super::path::{Finder, ancestor};
 use crate::class::{Class, FunctionKind};
 use crate::eval::journal::{Space, Step};
 use crate::eval::state::{Frame, Owner};

@@ -24,7 +24,8 @@ pub(super) fn uses(analysis: &Analysis) -> Uses {
                 let lookup = match finder {
                     Some(finder) => {
                         let lookup = resolve(seen, receiver.zip(Some(&mut *finder)));
-                        let twins = (uses.ambiguities.len() < MAX_EXAMINED).then(|| twins(analysis, &lookup, finder)).flatten();
+                        let twins =
+                            (uses.ambiguities.len() < MAX_EXAMINED).then(|| twins(analysis, &lookup, finder)).flatten();
                         uses.ambiguities.extend(twins.map(|twins| Ambiguity { lookup: uses.lookups.len(), twins }));
                         lookup
                     }
@@ -71,8 +72,9 @@ fn resolve(seen: &SeenLookup, receiver: Option<(Place, &mut Finder)>) -> Lookup 
         LookupKind::Path | LookupKind::Property | LookupKind::Default => {
             let mut trail = walk(finder, node, text);
             // Which of several namesakes the path went through depends on when it ran.
-            let is_unsettled =
-                |node: &usize| (timing != Timing::Later || !finder.scene.nodes[*node].certain) && has_namesake(finder, *node);
+            let is_unsettled = |node: &usize| {
+                (timing != Timing::Later || !finder.scene.nodes[*node].certain) && has_namesake(finder, *node)
+            };
             if matches!(trail.end, End::Missing(_)) && trail.reached.iter().any(is_unsettled) {
                 trail.end = End::Unknown;
             }
@@ -128,9 +130,7 @@ fn twins(analysis: &Analysis, lookup: &Lookup, finder: &mut Finder) -> Option<Ve
 /// A miss counts if it surely runs, or if that string finds nothing wherever it runs.
 fn misses(analysis: &Analysis, lookups: &[Lookup]) -> Vec<usize> {
     let is_miss = |lookup: &Lookup| matches!(lookup.end, End::Missing(_));
-    let is_required = |lookup: &Lookup| {
-        !lookup.is_optional && lookup.timing != Timing::Never
-    };
+    let is_required = |lookup: &Lookup| !lookup.is_optional && lookup.timing != Timing::Never;
     let mut misses: Vec<usize> =
         (0..lookups.len()).filter(|at| is_miss(&lookups[*at]) && is_required(&lookups[*at])).collect();
     if misses.is_empty() {

@@ -19,7 +19,10 @@ pub(crate) enum Seen {
     Action(ActionUse),
     Group(Text),
     /// An attachment that the journal does not hold. What is absent is unknown.
-    Added { parent: Option<ObjectId>, child: Option<ObjectId> },
+    Added {
+        parent: Option<ObjectId>,
+        child: Option<ObjectId>,
+    },
     /// Some node in some tree may get this name.
     Named(Option<Name>),
 }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use syntax::ast::{Name, StatementKind};
 
 use super::{Handler, SignalKind, SignalUse, Uses};
-use crate::class::{Class, Function};
 use crate::Session;
+use crate::class::{Class, Function};
 
 #[derive(Debug)]
 pub struct Mismatch<'a> {
@@ -86,7 +86,12 @@ impl Session<'_> {
                 let Some(sent) = misfit(handler) else { break };
                 let is_open = handler.rests_on.as_ref().is_some_and(|class| self.is_subclassed(class));
                 if !(is_open && self.is_defined_again(file, &handler.function)) {
-                    mismatches.push(Mismatch { signal, handler, sent, is_constant: by_engine.union(&by_user).count() == 1 });
+                    mismatches.push(Mismatch {
+                        signal,
+                        handler,
+                        sent,
+                        is_constant: by_engine.union(&by_user).count() == 1,
+                    });
                 }
             }
         }
@@ -95,7 +100,8 @@ impl Session<'_> {
 
     /// Each number of arguments that a signal is seen to be emitted with.
     pub fn arities(&self, file: FileId, uses: &Uses, signal: &SignalUse) -> BTreeSet<usize> {
-        let is_same = |other: &&SignalUse| other.name == signal.name && signal.class.mro().any(|it| it.is(&other.class));
+        let is_same =
+            |other: &&SignalUse| other.name == signal.name && signal.class.mro().any(|it| it.is(&other.class));
         let count = |other: &SignalUse| if let SignalKind::Emit { arguments } = other.kind { arguments } else { None };
         let mut counts: BTreeSet<usize> = uses.signals.iter().filter(is_same).filter_map(count).collect();
         for class in signal.class.mro() {

@@ -65,11 +65,14 @@ fn check(context: &Context, findings: &mut Findings) {
             let line = context.document.rope().byte_to_line(context.span(*earlier).start as usize) + 1;
             let message = match (is_repeated, has_moved) {
                 (true, _) => format!("This adds the same `{class}` each time, so there is only one."),
-                (_, true) => format!("This `{class}` was added on line {line}, so this moves it from there and adds no other."),
+                (_, true) => {
+                    format!("This `{class}` was added on line {line}, so this moves it from there and adds no other.")
+                }
                 _ => format!("This `{class}` was already added on line {line}, so there is still only one."),
             };
             let edits = build_another(context, fault.source, is_repeated);
-            Finding::new(message).with_fixes(edits.map(|edits| Fix::new("Build a new node here", Safety::Unsafe, edits)))
+            Finding::new(message)
+                .with_fixes(edits.map(|edits| Fix::new("Build a new node here", Safety::Unsafe, edits)))
         });
     }
 }
@@ -84,7 +87,9 @@ fn build_another(context: &Context, call: Source, is_repeated: bool) -> Option<V
     };
     let binding = (enclosing_function(document, row)? + 1..row).rfind(binds)?;
     let StatementKind::Assign { targets, value, .. } = context.kind(binding) else { return None };
-    value.as_call().filter(|call| targets.len() == 1 && call.function.last_name().is_some_and(|name| name != "add_child"))?;
+    value
+        .as_call()
+        .filter(|call| targets.len() == 1 && call.function.last_name().is_some_and(|name| name != "add_child"))?;
     let (rows, newline) = (document.statements(), document.line_ending());
     let (start, indent) = (rows[row as usize].span.start, indentation(document, rows[row as usize].span.start)?);
     let before = |text: &str| insert(line_at(document, start).start, format!("{indent}{}{newline}", text.trim()));
@@ -96,7 +101,8 @@ fn build_another(context: &Context, call: Source, is_repeated: bool) -> Option<V
     let end = rows[enclosing_function(document, row)? as usize].block_end;
     let mut outside = (binding + 1..=header).chain(rows[header as usize].block_end..end);
     let is_loop = matches!(context.kind(header), StatementKind::For { .. } | StatementKind::While(_));
-    let lines: Span = own_lines(document, binding).filter(|_| is_loop && !outside.any(|other| mentions(context, other, variable)))?;
+    let lines: Span =
+        own_lines(document, binding).filter(|_| is_loop && !outside.any(|other| mentions(context, other, variable)))?;
     let top = line_at(document, rows[header as usize + 1].span.start).start;
     Some(vec![delete(lines), Edit { span: Span::new(top, top), ..before(&document.slice(lines)) }])
 }

@@ -65,7 +65,9 @@ fn check(context: &Context, findings: &mut Findings) {
     for Ambiguity { lookup, twins } in &uses.ambiguities {
         let lookup = &uses.lookups[*lookup];
         let is_ours = |source: &model::Source| [lookup.text.written.at, lookup.text.written.origin].contains(source);
-        let Some(source) = site(context, lookup).filter(|source| is_ours(source) && seen.insert(*source)) else { continue };
+        let Some(source) = site(context, lookup).filter(|source| is_ours(source) && seen.insert(*source)) else {
+            continue;
+        };
         if lookup.kind == LookupKind::Find && is_condition(context, source) {
             continue;
         }
@@ -74,7 +76,9 @@ fn check(context: &Context, findings: &mut Findings) {
             let which = if lookup.kind.is_path() { "last" } else { "first" };
             let (owner, count, name) = (title(context, parent), twins.len(), title(context, twins[0]));
             Finding::new(format!("{owner} has {count} children named {name}, and this finds only the {which}."))
-                .with_fixes(number(context, lookup, twins).map(|edits| Fix::new("Rename the others", Safety::Unsafe, edits)))
+                .with_fixes(
+                    number(context, lookup, twins).map(|edits| Fix::new("Rename the others", Safety::Unsafe, edits)),
+                )
         });
     }
 }

@@ -71,7 +71,8 @@ fn check(context: &Context, findings: &mut Findings) {
         findings.report(context.span(source), || {
             let positional = handler.function.parameters.iter().filter(|parameter| parameter.is_positional());
             let own = |count: usize| count.saturating_sub(usize::from(handler.is_bound));
-            let (most, least) = (own(positional.clone().count()), own(positional.filter(|it| it.default.is_none()).count()));
+            let (most, least) =
+                (own(positional.clone().count()), own(positional.filter(|it| it.default.is_none()).count()));
             let takes = match sent {
                 _ if sent < least => format!("needs {least}"),
                 _ if sent > most => format!("takes {}", if most == 0 { "none".into() } else { format!("only {most}") }),
@@ -92,8 +93,11 @@ fn check(context: &Context, findings: &mut Findings) {
 fn widen(context: &Context, handler: &Handler) -> Option<Edit> {
     let source = handler.function.body.as_ref()?.source;
     (source.file == context.file).then_some(())?;
-    let (parameters, empty) = match (context.kind(source.statement), expression_at(context, source).map(|it| &it.kind)) {
-        (_, Some(ExprKind::Lambda(lambda))) => (&lambda.parameters, (source.span.start + "lambda".len() as u32, " *_args")),
+    let (parameters, empty) = match (context.kind(source.statement), expression_at(context, source).map(|it| &it.kind))
+    {
+        (_, Some(ExprKind::Lambda(lambda))) => {
+            (&lambda.parameters, (source.span.start + "lambda".len() as u32, " *_args"))
+        }
         (StatementKind::Function(header), _) => (&header.parameters, (header.parameters_span.start + 1, "*_args")),
         _ => return None,
     };

@@ -75,14 +75,20 @@ fn check(context: &Context, findings: &mut Findings) {
     for (span, lookup) in misses(context, uses, Absence::SoFar) {
         let (End::Missing(parent), Some((_, name))) = (lookup.end, lookup.unreached()) else { continue };
         findings.report(span, || {
-            Finding::new(format!("{} gets `{name}` only after it is looked up, so this raises.", title(context, parent)))
+            Finding::new(format!(
+                "{} gets `{name}` only after it is looked up, so this raises.",
+                title(context, parent)
+            ))
         });
     }
 }
 
 fn move_to_ready(context: &Context, row: u32) -> Option<Vec<Edit>> {
     let (document, rows) = (context.document, context.document.statements());
-    let init = context.methods.iter().find(|method| method.is_constructor() && rows[row as usize].parent == Some(method.row))?;
+    let init = context
+        .methods
+        .iter()
+        .find(|method| method.is_constructor() && rows[row as usize].parent == Some(method.row))?;
     let mut assigned = Vec::new();
     context.kind(row).targets(&mut |target| assigned.push(target.as_attribute().map(|attribute| &attribute.name.name)));
     let mut locals: Vec<&str> = init.header.parameters.iter().skip(1).map(|it| it.name.name.as_str()).collect();
@@ -93,7 +99,9 @@ fn move_to_ready(context: &Context, row: u32) -> Option<Vec<Edit>> {
         && init.body(context).len() > 1;
     context.kind(row).walk(&mut |expr| is_free &= expr.as_name().is_none_or(|name| !locals.contains(&name.as_str())));
     for later in row + 1..init.body(context).end {
-        context.kind(later).walk(&mut |expr| is_free &= expr.last_name().is_none_or(|name| !assigned.contains(&Some(name))));
+        context
+            .kind(later)
+            .walk(&mut |expr| is_free &= expr.last_name().is_none_or(|name| !assigned.contains(&Some(name))));
     }
     let lines = own_lines(document, row).filter(|_| is_free)?;
     let lines = Span::new(above_comments(document, row)?, lines.end);
@@ -109,10 +117,15 @@ fn move_to_ready(context: &Context, row: u32) -> Option<Vec<Edit>> {
             insert(above_comments(document, first)?, format!("{moved}{newline}"))
         }
         _ => {
-            let inherited = if owner.name == "Node" { String::new() } else { format!("{indent}super().on_ready(){newline}") };
-            let mut method = insert_after_row(context, init.row, &format!("def on_ready(self):{newline}{inherited}{moved}"))?;
+            let inherited =
+                if owner.name == "Node" { String::new() } else { format!("{indent}super().on_ready(){newline}") };
+            let mut method =
+                insert_after_row(context, init.row, &format!("def on_ready(self):{newline}{inherited}{moved}"))?;
             if method.span.start == lines.end {
-                return Some(vec![Edit { span: lines, text: format!("{newline}{}", method.text.trim_start_matches(['\r', '\n'])) }]);
+                return Some(vec![Edit {
+                    span: lines,
+                    text: format!("{newline}{}", method.text.trim_start_matches(['\r', '\n'])),
+                }]);
             }
             method.text.insert_str(0, newline);
             method

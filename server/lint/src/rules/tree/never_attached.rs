@@ -56,14 +56,18 @@ class Cellar(Node3D):
 fn check(context: &Context, findings: &mut Findings) {
     for orphan in context.analysis.orphans(context.session) {
         // A call that raises builds nothing.
-        let faults = &context.faults[context.faults.partition_point(|fault| fault.source.statement < orphan.call.statement)..];
+        let faults =
+            &context.faults[context.faults.partition_point(|fault| fault.source.statement < orphan.call.statement)..];
         let mut own = faults.iter().take_while(|fault| fault.source.statement == orphan.call.statement);
         if own.any(|fault| !matches!(fault.kind, FaultKind::RejectedValue { rejection: Rejection::Clamped(_), .. })) {
             continue;
         }
         findings.report(context.span(orphan.call), || {
-            Finding::new(format!("This `{}` is never given to `add_child`, so the scene runs without it.", orphan.class))
-                .with_fixes(attach(context, &orphan).map(|edits| Fix::new("Add it to `self`", Safety::Unsafe, edits)))
+            Finding::new(format!(
+                "This `{}` is never given to `add_child`, so the scene runs without it.",
+                orphan.class
+            ))
+            .with_fixes(attach(context, &orphan).map(|edits| Fix::new("Add it to `self`", Safety::Unsafe, edits)))
         });
     }
 }
@@ -71,7 +75,14 @@ fn check(context: &Context, findings: &mut Findings) {
 fn attach(context: &Context, orphan: &Orphan) -> Option<Vec<Edit>> {
     let (document, row) = (context.document, orphan.call.statement);
     let (rows, function) = (document.statements(), enclosing_function(document, row)?);
-    context.methods.iter().find(|method| method.row == function)?.header.parameters.first().filter(|it| it.name.name == "self")?;
+    context
+        .methods
+        .iter()
+        .find(|method| method.row == function)?
+        .header
+        .parameters
+        .first()
+        .filter(|it| it.name.name == "self")?;
     let wrapped = || {
         let call = context.span(orphan.call);
         vec![insert(call.start, "self.add_child("), insert(call.end, ")")]
@@ -80,7 +91,8 @@ fn attach(context: &Context, orphan: &Orphan) -> Option<Vec<Edit>> {
     let holder = document.slice(document.absolute(row, targets[0].span));
     // A block may have further clauses, so only a simple row is followed.
     let is_simple = rows[orphan.last_row as usize].block_end == orphan.last_row + 1;
-    let after = Some(orphan.last_row).filter(|last| is_simple && rows[*last as usize].parent == rows[row as usize].parent);
+    let after =
+        Some(orphan.last_row).filter(|last| is_simple && rows[*last as usize].parent == rows[row as usize].parent);
     let added = after.and_then(|last| insert_after_row(context, last, &format!("self.add_child({holder})")));
     Some(added.map_or_else(wrapped, |edit| vec![edit]))
 }

@@ -76,8 +76,10 @@ fn check(context: &Context, findings: &mut Findings) {
 
 fn describe(context: &Context, span: Span, class: &Arc<Class>, name: &str) -> Finding {
     let uses = context.analysis.uses();
-    let declared = uses.signals.iter().filter(|signal| matches!(signal.kind, SignalKind::Declare) && signal.class.is(class));
-    let members = class.mro().flat_map(|class| &class.members).filter(|member| matches!(member.value, Value::Signal(_)));
+    let declared =
+        uses.signals.iter().filter(|signal| matches!(signal.kind, SignalKind::Declare) && signal.class.is(class));
+    let members =
+        class.mro().flat_map(|class| &class.members).filter(|member| matches!(member.value, Value::Signal(_)));
     let mut signals: Vec<&str> = Vec::new();
     for signal in declared.map(|signal| &signal.name).chain(members.map(|member| &member.name)) {
         if !signals.contains(&signal.as_str()) {
@@ -85,8 +87,8 @@ fn describe(context: &Context, span: Span, class: &Arc<Class>, name: &str) -> Fi
         }
     }
     let synonym = SYNONYMS.iter().find(|(other, own)| *other == name && signals.contains(own));
-    let guesses =
-        synonym.map_or_else(|| Guesses::loosely(name, &signals), |(_, own)| Guesses { words: vec![own], is_clear: false });
+    let guesses = synonym
+        .map_or_else(|| Guesses::loosely(name, &signals), |(_, own)| Guesses { words: vec![own], is_clear: false });
     let advice = match guesses.question() {
         question if !question.is_empty() || signals.is_empty() => question,
         _ => format!(" Use {}.", alternatives(signals.iter().map(|signal| format!("`{signal}`")))),

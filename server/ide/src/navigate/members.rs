@@ -299,12 +299,12 @@ pub(super) fn rename(workspace: Workspace, from: FileId, member: &Member, new: &
     let (files, texts, old) = (workspace.files, workspace.texts_around(from), &member.name);
     let mut candidates = texts.mentioning(old);
     candidates.extend(member.root.source.map(|source| source.file).filter(|home| !candidates.contains(home)));
-    let mut draft = Draft::default();
+    let (mut draft, session) = (Draft::default(), workspace.session());
     for uses in workspace.map(&candidates, |session, file| Uses::of(session, file, member)) {
         if let Some(label) = uses.shared.map(|place| place.label(files)) {
             return Err(Refusal(format!("`{old}` at {label} is also used on a class that lacks this property.")));
         }
-        uses.family.iter().try_for_each(|class| require_free(member, class, new))?;
+        uses.family.iter().try_for_each(|class| require_free(&session, from, member, class, new))?;
         draft.changes.extend(uses.mentions.into_iter().map(|mention| (mention.place, new.to_owned())));
         draft.unproved.extend(uses.unproved);
     }
@@ -315,7 +315,7 @@ pub(super) fn rename(workspace: Workspace, from: FileId, member: &Member, new: &
         }
         let Ok(analysis) = session.analysis(file) else { return Ok(()) };
         let mut family = analysis.classes().into_iter().filter(|class| member.belongs_to(class));
-        family.try_for_each(|class| require_free(member, class, new))
+        family.try_for_each(|class| require_free(session, file, member, class, new))
     };
     workspace.map(&texts.mentioning(new), taken).into_iter().collect::<Result<(), Refusal>>()?;
     let strings = |_: &Session, file| suspects(files, file, old, |it, _| it.as_str() == Some(old));
@@ -324,13 +324,19 @@ pub(super) fn rename(workspace: Workspace, from: FileId, member: &Member, new: &
 }
 
 /// Whether a class with the property could take the new name for it.
-fn require_free(member: &Member, class: &Arc<Class>, new: &str) -> Result<(), Refusal> {
-    let holder = class.mro().find(|it| it.own_member(new).is_some() || initialiser_takes(it, new));
-    let holder = holder.or(["parent", "children"].contains(&new).then_some(class));
-    if let Some(holder) = holder {
+fn require_free(
+    session: &Session,
+    file: FileId,
+    member: &Member,
+    class: &Arc<Class>,
+    new: &str,
+) -> Result<(), Refusal> {
+    let has =
+        |class: &Class, name: &str| class.own_member(name).is_some() || session.assigns_attribute(file, class, name);
+    if let Some(holder) = class.mro().find(|it| has(it, new) || initialiser_takes(it, new)) {
         return Err(Refusal(format!("`{}` already has a `{new}`.", holder.name)));
     }
-    match class.mro().find(|it| it.own_member(&member.name).is_some() && !member.belongs_to(it)) {
+    match class.mro().find(|it| !member.belongs_to(it) && has(it, &member.name)) {
         Some(other) => Err(Refusal(format!("`{}` also inherits `{}` from `{}`.", class.name, member.name, other.name))),
         None => Ok(()),
     }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use syntax::ast::{BinaryOperator, Identifier, Name};
 
 use super::arguments::Arguments;
+use super::classes::DYNAMIC_MEMBERS;
 use super::journal::Space;
+use super::state::Scope;
 use super::{Machine, Observation, TOP_FRAME};
 use crate::value::operators::{any, binary, order};
 use crate::value::{MAX_ITEMS, Range, Value, format};
@@ -124,6 +126,11 @@ impl Machine<'_> {
                     positional.map(|argument| self.items(&argument.value)).collect::<Option<_>>()?;
                 let row = |index: usize| Value::tuple(columns.iter().map(|column| column[index].clone()).collect());
                 return Some(Value::tuple((0..columns.iter().map(Vec::len).min()?).map(row).collect()));
+            }
+            // These can bind any name.
+            "globals" | "exec" if self.frame == TOP_FRAME => self.has_unknown_names = true,
+            "locals" | "vars" if arguments.list.is_empty() && self.frame_of(self.frame).scope == Scope::Class => {
+                self.bind(&Name::new_static(DYNAMIC_MEMBERS), Value::RUNTIME);
             }
             "simvx.load_scene" => self.note_loaded_scene(&arguments.get(0, "path")?.value),
             _ => {}

@@ -14,6 +14,9 @@ use crate::class::{
 };
 use crate::value::{MAX_VALUE_DEPTH, ObjectId, Unknown, Value};
 
+/// Bound in a class body that reaches into its own namespace, and so may have any member.
+pub(super) const DYNAMIC_MEMBERS: &str = "<dynamic>";
+
 /// Library decorators that leave a function or class as it is.
 const TRANSPARENT: [&str; 6] = [
     "typing.override",
@@ -153,9 +156,11 @@ impl Machine<'_> {
         });
         let methods = std::mem::replace(&mut self.methods, outer_methods);
         definition.members = self.members(frame);
-        definition.is_opaque |=
-            definition.members.iter().any(|member| member.name == "__new__" || member.name == "__init_subclass__")
-                && definition.module.is_none();
+        definition.is_opaque |= definition
+            .members
+            .iter()
+            .any(|member| ["__new__", "__init_subclass__", DYNAMIC_MEMBERS].contains(&member.name.as_str()))
+            && definition.module.is_none();
         definition.enumeration = enum_base.map(|base| enumeration(&mut definition, &base));
         if definition.bases.iter().any(|base| base.extends("Control")) {
             definition.members.iter_mut().filter(|member| member.name == "anchor").for_each(accept_any_anchor);

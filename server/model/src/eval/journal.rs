@@ -116,6 +116,8 @@ pub(crate) struct Journal {
     pub steps_run: u32,
     /// What the last replay made again or wrote to.
     pub replayed_owners: Vec<ObjectId>,
+    /// The nodes that it gave another class. To their readers, every reference to them has changed.
+    pub retyped: Vec<ObjectId>,
     /// Grows when a use is recorded or dropped, and when a replay changes a name.
     pub revision: u32,
     entries: Vec<Entry>,
@@ -139,7 +141,11 @@ impl Journal {
         let id = self.now.owners;
         if self.replay.is_some() {
             match self.owners.get_mut(id as usize) {
-                Some(record) if record.owner.matches(&owner) => {
+                Some(record) if record.owner.matches(&owner) || record.owner.may_become(&owner) => {
+                    if !record.owner.matches(&owner) {
+                        self.retyped.push(ObjectId(id));
+                        self.revision += 1;
+                    }
                     record.owner = owner;
                     self.replayed_owners.push(ObjectId(id));
                     self.now.owners += 1;
@@ -265,12 +271,16 @@ impl Journal {
             match self.entries.get_mut(index as usize) {
                 Some(entry) if entry.cell == cell && entry.step == self.step => {
                     self.replayed_owners.push(self.cells[cell.0 as usize].owner);
-                    if !entry.value.same(&value) || entry.origin != origin {
+                    let is_changed = !entry.value.same(&value) || entry.origin != origin;
+                    if is_changed || self.retyped.iter().any(|node| value.refers_to(*node)) {
                         self.revision += u32::from(renames(&self.cells[cell.0 as usize], &entry.value, &value));
                         (entry.value, entry.origin) = (value, origin);
                         let mut reader = entry.readers;
                         while let Some((step, next)) = self.readers.get(reader as usize) {
-                            replay.dirty.insert(*step);
+                            // The plan walks the tree only for hooks, which a retyped node does not have.
+                            if is_changed || *step != 0 {
+                                replay.dirty.insert(*step);
+                            }
                             reader = *next;
                         }
                     }
@@ -339,6 +349,7 @@ impl Journal {
         let is_bloated = self.readers.len() > 8 * (self.entries.len() + self.steps.len()) + 4096;
         self.steps_run = 0;
         self.replayed_owners.clear();
+        self.retyped.clear();
         self.replay = (!is_bloated).then(|| Replay { dirty, work_left: 2 * self.steps.len() + 4096 });
     }
 

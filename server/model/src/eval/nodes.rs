@@ -254,14 +254,17 @@ impl Machine<'_> {
         None
     }
 
-    fn mystery_node(&mut self, source: Source) -> ObjectId {
+    /// It leaves the same trace as a node of the engine's, so that a replay can turn either into the other.
+    pub(super) fn mystery_node(&mut self, source: Source) -> ObjectId {
         let engine = &self.engine;
         let class = self.run.mystery.get_or_insert_with(|| {
             let bases = engine.node_class().into_iter().collect();
             Class::new(Definition { bases, is_opaque: true, ..Definition::named(Name::default()) })
         });
         let instance = Instance { class: class.clone(), source, provenance: Provenance::Mystery };
-        self.run.journal.allocate(Owner::Instance(instance))
+        let node = self.run.journal.allocate(Owner::Instance(instance));
+        self.run.journal.write_slot(node, Slot::Contents, Value::RUNTIME);
+        node
     }
 
     /// Makes the node the root of a running scene.

@@ -66,6 +66,16 @@ impl Provenance {
 }
 
 impl Owner {
+    /// Whether a replay may change one node's class to the other's: neither runs any code of the user's.
+    pub fn may_become(&self, other: &Owner) -> bool {
+        let is_inert = |owner: &Owner| match owner {
+            Owner::Instance(Instance { provenance: Provenance::Built, class, .. }) => class.is_engine(),
+            Owner::Instance(instance) => instance.provenance == Provenance::Mystery,
+            _ => false,
+        };
+        is_inert(self) && is_inert(other)
+    }
+
     /// Whether a replay may put `other` in its place without telling the steps that used it.
     pub fn matches(&self, other: &Owner) -> bool {
         match (self, other) {

@@ -109,8 +109,15 @@ impl Machine<'_> {
         match statement {
             Expression(expr) => _ = self.eval(expr),
             Assign { targets, value, .. } => {
-                let (value, written) = self.eval_written(value);
-                targets.iter().for_each(|target| self.assign(target, value.clone(), Some(written)));
+                let (mut result, written) = self.eval_written(value);
+                // A misspelt class is most likely a node's, and what is added to it stays in the tree.
+                let callee = value.as_call().and_then(|call| call.function.as_name());
+                if matches!(result, Value::Unknown(Unknown::Broken))
+                    && callee.is_some_and(|name| name.starts_with(char::is_uppercase))
+                {
+                    result = Value::Object(self.mystery_node(written.at));
+                }
+                targets.iter().for_each(|target| self.assign(target, result.clone(), Some(written)));
             }
             AugmentedAssign { target, operator, value } => self.augment(target, *operator, value),
             Delete(targets) => targets.iter().for_each(|target| self.delete(target)),

@@ -69,11 +69,9 @@ impl Scene {
     ) {
         let Owner::Instance(instance) = journal.owner(object) else { return };
         let index = self.nodes.len();
-        let class = (instance.provenance != Provenance::Mystery).then(|| instance.class.clone());
+
         let exposed = exposed || journal.peek_slot(object, Slot::Exposed).is_some();
-        let mut complete = !exposed
-            && journal.peek_slot(object, Slot::Incomplete).is_none()
-            && class.as_ref().is_some_and(|class| !class.builds_children());
+        let mut is_tracked = !exposed && journal.peek_slot(object, Slot::Incomplete).is_none();
         for entry in
             std::iter::successors(journal.peek_slot(object, Slot::Children), |entry| journal.peek_before(*entry))
         {
@@ -87,7 +85,7 @@ impl Scene {
                     pending.push(Visit { object: child, parent: Some(index), certain, exposed, depth: depth + 1 })
                 }
                 Some(_) => {
-                    complete = false;
+                    is_tracked = false;
                     self.limits.push(TOO_DEEP.to_owned());
                 }
                 None => {}
@@ -95,9 +93,10 @@ impl Scene {
         }
         let mut node = SceneNode {
             name: None,
-            class,
+            class: None,
             certain,
-            complete,
+            complete: false,
+            is_tracked,
             parent,
             children: Vec::new(),
             built: Site {
@@ -123,6 +122,8 @@ impl Scene {
 impl SceneNode {
     fn read(&mut self, journal: &Journal) {
         let Owner::Instance(instance) = journal.owner(self.object) else { return };
+        self.class = (instance.provenance != Provenance::Mystery).then(|| instance.class.clone());
+        self.complete = self.is_tracked && self.class.as_ref().is_some_and(|class| !class.builds_children());
         let site_of = |entry: u32| Some(site(journal, journal.step_of(entry), journal.entry(entry).origin?.at));
         self.built = site(journal, journal.step_that_made(self.object), instance.source);
         self.attached = journal.peek_slot(self.object, Slot::Parent).and_then(site_of);

@@ -27,7 +27,7 @@ pub struct Scene {
     pub limits: Vec<String>,
     /// Two scenes with the same one have the same nodes in the same places, and differ only by `refreshed`.
     pub shape: u64,
-    /// The nodes whose name, values or sources each edit since then may have changed. It only grows.
+    /// The nodes whose name, class, values or sources each edit since then may have changed. It only grows.
     pub refreshed: Vec<usize>,
     index: FxHashMap<ObjectId, usize>,
 }
@@ -54,6 +54,8 @@ pub struct SceneNode {
     pub has_other_values: bool,
     object: ObjectId,
     holds_containers: bool,
+    /// The evaluator has seen each child that the project's code gives it.
+    is_tracked: bool,
 }
 
 #[derive(Debug, Clone)]

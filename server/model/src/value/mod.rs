@@ -247,6 +247,26 @@ impl Value {
         if let Value::Object(object) | Value::Optional(object) = self { Some(*object) } else { None }
     }
 
+    /// Whether the object can be reached from this value without reading a cell.
+    pub(crate) fn refers_to(&self, object: ObjectId) -> bool {
+        match self {
+            Value::Object(own) | Value::Optional(own) | Value::Super(own, _) => *own == object,
+            Value::Tuple(items) | Value::List(items) | Value::Set(items) => {
+                items.iter().any(|item| item.refers_to(object))
+            }
+            Value::Dict(dict) => dict.entries.iter().any(|entry| entry.value.refers_to(object)),
+            Value::Method(method) => method.receiver.iter().any(|receiver| receiver.refers_to(object)),
+            Value::Function(function) => function
+                .parameters
+                .iter()
+                .flat_map(|parameter| &parameter.default)
+                .any(|default| default.refers_to(object)),
+            Value::Native(native) => native.0.refers_to(object),
+            Value::Signal(Some(signal)) => signal.0 == object,
+            _ => false,
+        }
+    }
+
     /// What a `for` loop would yield.
     pub(crate) fn iterate(&self) -> Option<Vec<Value>> {
         Some(match self.plain() {

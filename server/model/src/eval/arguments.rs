@@ -87,7 +87,7 @@ impl Machine<'_> {
     /// Keywords unpacked from a dict come last, so that a clash with a written one is blamed on whoever filled it.
     pub(super) fn arguments(&mut self, call: &Call, span: Span) -> Arguments {
         let mut arguments = Arguments { call: self.at(span), ..Arguments::none(self.at(call.function.span)) };
-        arguments.list.reserve(call.arguments.len());
+        arguments.list.reserve_exact(call.arguments.len());
         let mut unpacked = Vec::new();
         for argument in &call.arguments {
             let (value, written) = self.eval_written(&argument.value);

@@ -308,7 +308,7 @@ impl Machine<'_> {
         values: &mut Vec<DictEntry>,
     ) -> bool {
         let mut bound = self.bind_arguments(function.parameters.get(1..).unwrap_or_default(), &mut arguments, blame);
-        values.reserve(bound.extra_keywords.len() + 1);
+        values.reserve_exact(bound.extra_keywords.len() + 1);
         if !bound.values.is_empty() {
             let mut name = bound.values.swap_remove(0);
             name.value = self.validate_name(class, &name, true);

@@ -137,6 +137,23 @@ struct Replay {
 }
 
 impl Journal {
+    /// Room for a file of this many rows. Untouched room costs nothing, while each doubling leaves its old half behind.
+    pub fn for_rows(rows: usize) -> Journal {
+        Journal {
+            steps: Vec::with_capacity(rows + 16),
+            entries: Vec::with_capacity(3 * rows),
+            cells: Vec::with_capacity(3 * rows),
+            owners: Vec::with_capacity(rows),
+            readers: Vec::with_capacity(4 * rows),
+            ..Journal::default()
+        }
+    }
+
+    /// How many nodes have had a parent.
+    pub fn attachments(&self) -> usize {
+        self.cells.iter().filter(|cell| cell.space == Space::Slot(Slot::Parent)).count()
+    }
+
     pub fn allocate(&mut self, owner: Owner) -> ObjectId {
         let id = self.now.owners;
         if self.replay.is_some() {

@@ -167,7 +167,8 @@ impl<'s> Machine<'s> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let run = Evaluation {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            journal: Journal::default(),
+            // A top level runs few of the file's rows.
+            journal: Journal::for_rows(if namespace.is_some() { document.statements().len() } else { 0 }),
             units: vec![Unit { file, document, namespace }],
             observations: BTreeMap::new(),
             uses: BTreeMap::new(),

@@ -35,8 +35,14 @@ impl Scene {
             if let Observation::Limit(limit) = observation { Some(limit.to_string()) } else { None }
         };
         let limits = evaluation.observations().filter_map(limit).collect();
-        let mut scene =
-            Scene { nodes: Vec::new(), limits, shape: new_shape(), refreshed: Vec::new(), index: FxHashMap::default() };
+        let room = if evaluation.roots.len() == 1 { evaluation.journal.attachments() + 1 } else { 0 };
+        let mut scene = Scene {
+            nodes: Vec::with_capacity(room),
+            limits,
+            shape: new_shape(),
+            refreshed: Vec::new(),
+            index: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+        };
         let mut pending = vec![Visit { object: root, parent: None, certain: true, exposed: false, depth: 0 }];
         while let Some(visit) = pending.pop() {
             scene.add(&evaluation.journal, visit, &mut pending);
@@ -147,6 +153,7 @@ impl SceneNode {
         let constructed = journal.peek_slot(self.object, Slot::Contents);
         if let Some((at, Value::Dict(dict))) = constructed.map(|entry| (entry, &journal.entry(entry).value)) {
             is_closed = !dict.open;
+            values.reserve_exact(dict.entries.iter().filter(|entry| entry.written.is_some()).count());
             for entry in &dict.entries {
                 let name = entry.key.as_str().cloned().unwrap_or_default();
                 let value = settled(&name, &entry.value, at);
@@ -196,10 +203,13 @@ impl SceneNode {
 fn site(journal: &Journal, step: &Step, source: Source) -> Site {
     let frame = |id: ObjectId| if let Owner::Frame(frame) = journal.owner(id) { Some(frame) } else { None };
     let frames = std::iter::successors(frame(step.frame), |inner| frame(inner.caller?.0));
+    let calls = frames.clone().filter_map(|frame| Some(frame.caller?.1));
+    let mut callers = Vec::with_capacity(calls.clone().count());
+    callers.extend(calls);
     Site {
         source,
         phase: step.context.phase,
-        callers: frames.clone().filter_map(|frame| Some(frame.caller?.1)).collect(),
+        callers,
         receiver: frames.into_iter().find_map(|frame| Some(frame.method_of.as_ref()?.0)),
     }
 }

@@ -206,7 +206,13 @@ impl Value {
         Items::wrap(items, Value::Set)
     }
 
-    pub(crate) fn dict(entries: Vec<DictEntry>, open: bool) -> Value {
+    pub(crate) fn dict(mut entries: Vec<DictEntry>, open: bool) -> Value {
+        // Every node keeps one, and an allocator does not give back the end of a small block.
+        if entries.capacity() > entries.len() {
+            let mut exact = Vec::with_capacity(entries.len());
+            exact.append(&mut entries);
+            entries = exact;
+        }
         match Size::of(entries.iter().flat_map(|entry| [&entry.key, &entry.value])) {
             Some(size) => Value::Dict(Arc::new(Dict { entries, open, size })),
             None => Value::Unknown(Unknown::Limit),

@@ -1,13 +1,11 @@
 //! The one integration-test binary.
 
-mod assets;
 mod assist;
 mod cli;
 mod config;
 mod edit;
 mod emit;
 mod format;
-mod freebody;
 mod incremental;
 mod live;
 mod lsp;
@@ -15,7 +13,5 @@ mod navigate;
 mod physics;
 mod refactor;
 mod rules;
-mod stage;
 mod support;
 mod trees;
-mod watch;

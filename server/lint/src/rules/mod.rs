@@ -3,7 +3,6 @@
 mod abstract_class;
 mod ambiguous_main;
 mod ambiguous_primary;
-pub(crate) mod asset;
 mod bad_enum;
 mod bad_property;
 pub(crate) mod config;
@@ -13,7 +12,6 @@ mod dropped_kwargs;
 mod duplicate_kwarg;
 mod endless_recursion;
 mod explicit_base_init;
-pub(crate) mod freebody;
 mod handler_not_callable;
 mod hook_decorator;
 mod hook_never_runs;
@@ -33,7 +31,6 @@ pub(crate) mod save;
 mod shadowed_property;
 mod shape_arguments;
 mod signal_called;
-pub(crate) mod stage;
 mod syntax_error;
 mod tree;
 mod unknown_engine_name;
@@ -55,9 +52,6 @@ pub fn rules() -> &'static [&'static Rule] {
             save::RULES,
             tree::RULES,
             live::RULES,
-            freebody::RULES,
-            asset::RULES,
-            stage::RULES,
             physics::RULES,
         ]
         .concat();

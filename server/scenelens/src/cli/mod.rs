@@ -1,6 +1,5 @@
 //! The command line: arguments, logging and exit status.
 
-mod assets;
 mod check;
 mod diff;
 mod emit;
@@ -55,8 +54,6 @@ enum Command {
     Sync(sync::Arguments),
     /// Show a scene's physics worlds, backends and colliders
     Physics(physics::Arguments),
-    /// List assets with their users, or the contents of a pack
-    Assets(assets::Arguments),
     /// List the rules, or explain one
     Rule {
         /// A rule's code, such as unknown-kwarg
@@ -132,7 +129,6 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Diff(arguments) => parallel::guarded(|| diff::run(arguments)),
         Command::Sync(arguments) => parallel::guarded(|| sync::run(arguments)),
         Command::Physics(arguments) => parallel::guarded(|| physics::run(arguments)),
-        Command::Assets(arguments) => parallel::guarded(|| assets::run(arguments)),
         Command::Rule { code } => rule::run(code.as_deref()),
         Command::Classes { json, environment } => parallel::guarded(|| engine::classes(environment, json)),
         Command::Catalogue(environment) => parallel::guarded(|| engine::catalogue(environment)),

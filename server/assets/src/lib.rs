@@ -1,1 +1,0 @@
-//! Asset paths, packs and who uses them.

@@ -1,3 +1,0 @@
-use crate::rule::Rule;
-
-pub(super) static RULES: &[&Rule] = &[];

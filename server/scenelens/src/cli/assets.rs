@@ -1,8 +1,0 @@
-use super::{Failure, Status};
-
-#[derive(clap::Args)]
-pub struct Arguments {}
-
-pub fn run(_: Arguments) -> Result<Status, Failure> {
-    Err("not built".into())
-}

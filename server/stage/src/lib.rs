@@ -1,1 +1,0 @@
-//! Stage documents of the an animation tool.

@@ -13,7 +13,7 @@ use syntax::ast::{Name, StatementKind};
 use super::seen::{Revision, Seen};
 use super::{End, Lookup, Place, Timing};
 use crate::class::Class;
-use crate::eval::journal::Slot;
+use crate::eval::journal::{Slot, Space};
 use crate::eval::state::Provenance;
 use crate::module::Dependencies;
 use crate::source::Source;
@@ -111,6 +111,17 @@ impl Prover<'_> {
                 || evaluation.instance(*parent).is_some_and(|instance| instance.provenance == Provenance::Mystery)
         };
         if !is_alone && parents.iter().any(is_open) {
+            return None;
+        }
+        // The finished scene does not show what a child was called when the lookup ran.
+        let is_renamed_later = |child: ObjectId| {
+            let assigned = evaluation.journal.find(child, Space::Attribute, "name");
+            assigned.and_then(|cell| evaluation.journal.peek(cell)).is_some_and(|entry| entry >= lookup.moment)
+        };
+        let may_have_differed = !lookup.missed_then && lookup.timing != Timing::Later;
+        if may_have_differed
+            && parents.iter().flat_map(|parent| evaluation.children_ever(*parent)).any(is_renamed_later)
+        {
             return None;
         }
         let vacancy = |name: &Name, parents: Vec<ObjectId>, is_filled: bool| {

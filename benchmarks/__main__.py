@@ -10,12 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import cold, editing, scenes
+from . import assisting, cold, editing, emit, formatting, navigation, scenes
 from .tools import RUFF, TY, BenchmarkError, Tool, scenelens
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SIZES = [100, 1000, 10000]
-PARTS = [*(form.folder for form in scenes.FORMS), "cold"]
+PARTS = [*(form.folder for form in scenes.FORMS), "cold", "format", "assist", "navigation", "emit"]
 PEERS = {tool.name: tool for tool in (RUFF, TY)}
 
 # One figure for each tool, ours first: a median with its 95th percentile, or a single number.
@@ -85,6 +85,28 @@ def compare_checks(tools: list[Tool], scratch: Path, quick: bool) -> None:
     print_table("Cold check", tools, rows)
 
 
+def compare_formatting(tools: list[Tool], sizes: list[int], scratch: Path, quick: bool) -> None:
+    formatters = [tool for tool in tools if tool is not TY]
+    rows: list[Row] = []
+    for nodes in sizes:
+        scene = scenes.write_scene(scratch / "format", scenes.EMITTED, nodes)
+        results = [formatting.measure(tool, scene, *((1, 10) if quick else (5, 30))) for tool in formatters]
+        first: list[list[float] | float] = [statistics.median(each.first_milliseconds) for each in results]
+        rows.append((f"{formatting.TITLE_FIRST}, {nodes:,} nodes", first))
+        rows.append((f"{formatting.TITLE_EDITED}, {nodes:,} nodes", [each.edited_milliseconds for each in results]))
+    print_table("Formatting", formatters, rows)
+
+
+def compare_assistance(tools: list[Tool], nodes: int, scratch: Path, quick: bool) -> None:
+    servers = [tool for tool in tools if tool is not RUFF]
+    scene = scenes.write_scene(scratch, scenes.EMITTED, nodes)
+    results = [assisting.measure(tool, scene, 5 if quick else 30) for tool in servers]
+    rows: list[Row] = [
+        (scenario.title, [each[scenario] for each in results if scenario in each]) for scenario in assisting.SCENARIOS
+    ]
+    print_table(f"Completion and hover after an edit, {nodes:,} nodes", servers, rows)
+
+
 def main() -> None:
     arguments = parse_arguments()
     if arguments.write_scenes:
@@ -107,6 +129,17 @@ def main() -> None:
                     compare_servers(tools, form, nodes, scratch, arguments.quick)
         if "cold" in arguments.only:
             compare_checks(tools, scratch, arguments.quick)
+        if "format" in arguments.only:
+            compare_formatting(tools, arguments.nodes, scratch, arguments.quick)
+        if "assist" in arguments.only:
+            for nodes in arguments.nodes:
+                compare_assistance(tools, nodes, scratch, arguments.quick)
+        if "navigation" in arguments.only:
+            rows = navigation.measure(tools[0], scratch, arguments.quick)
+            print_table("Navigation in a large workspace", tools[:1], rows)
+        if "emit" in arguments.only:
+            times = emit.measure(tools[0], scratch, 3 if arguments.quick else 21)
+            print_table("Emit", [tools[0], Tool("emit_scene", Path(), ())], [(f"{emit.NODES:,} nodes", list(times))])
 
 
 if __name__ == "__main__":

@@ -96,7 +96,7 @@ class Writer:
         return f"PhysicsMaterial({self.size()}, restitution={self.pick(0, 0.25)}, friction_combine={mode})"
 
     def rotation(self) -> str:
-        axis = self.pick("(0, 1, 0)", "Vec3(-2, 0, 0)", "(0, 0, 0.3)")
+        axis = self.pick("(0, 1, 0)", "Vec3(-2, 0, 0)", f"({self.size()}, {self.chance.uniform(-3, 3)}, 0.3)")
         turned = f"Quat.from_axis_angle({axis}, {self.chance.uniform(-9, 9)})"
         return self.pick(f"Quat({self.numbers(4)})", f"Quat.from_euler({self.numbers(self.pick(1, 3))})", turned)
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{Class, NodeValue, Scene, SceneNode, Value};
+use model::{Class, Scene, SceneNode, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Computed {
@@ -83,10 +83,6 @@ pub(crate) fn measured(node: &SceneNode) -> Vec<(&'static str, bool)> {
                 sizes = if node.value("font_size").is_some() { &SIZES } else { &SIZES[..1] }
             }
             "Control" => is_control = true,
-            "DirectionalLight3D" => {
-                let is_turned = |turn: &NodeValue| crate::is_default(class, "rotation", &turn.value) != Some(true);
-                found.extend(node.value("rotation").is_some_and(is_turned).then_some(("direction", false)));
-            }
             _ => {}
         }
     }
@@ -105,4 +101,25 @@ pub(crate) fn measured(node: &SceneNode) -> Vec<(&'static str, bool)> {
         found.extend(EDGES.iter().filter(is_in_doubt).map(|name| (*name, is_anchored && !is_assigned(name))));
     }
     found
+}
+
+/// A property that follows from the nodes above or below this one, in a way that is not worked out.
+pub(crate) fn entangled(scene: &Scene, index: usize) -> Option<&'static str> {
+    let node = &scene.nodes[index];
+    let class = node.class.as_ref()?;
+    if class.extends("DirectionalLight3D") {
+        let is_changed = |node: &SceneNode, name: &str| {
+            let given = node.value(name).zip(node.class.as_ref().filter(|class| class.extends("Node3D")));
+            given.is_some_and(|(given, class)| crate::is_default(class, name, &given.value) != Some(true))
+        };
+        let mut above = scene.lineage(index).skip(1).map(|node| &scene.nodes[node]);
+        let is_turned =
+            is_changed(node, "rotation") || above.any(|node| is_changed(node, "rotation") || is_changed(node, "scale"));
+        return is_turned.then_some("direction");
+    }
+    // A tile map turns its warning off when it is given a child that already has children.
+    const WARNING: &str = "warn_on_nested_ysort";
+    let may_warn = || node.value(WARNING).is_none_or(|given| !matches!(given.value, Value::Bool(false)));
+    let is_nested = || node.children.iter().any(|child| !scene.nodes[*child].children.is_empty());
+    (class.extends("TileMap") && may_warn() && is_nested()).then_some(WARNING)
 }

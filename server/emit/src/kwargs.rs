@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use model::{Class, PropertyKind, Scene, SceneNode, Unknown, Value};
+use model::{Class, PropertyKind, Scene, Unknown, Value};
 use syntax::ast::Name;
 
-use crate::computed::measured;
+use crate::computed::{entangled, measured};
 use crate::value::{Locals, NoSource, UsedTypes, equal, has_fields, spell};
 
 /// These come straight after `name`, and count as their defaults when they are within `TOLERANCE` of them.
@@ -29,7 +29,7 @@ pub struct Kwargs {
 
 /// What the emitter would write for a node, before any container has placed it.
 pub fn iter_runtime_kwargs(scene: &Scene, node: usize, used: &mut UsedTypes) -> Kwargs {
-    let (held, kwargs) = state(&scene.nodes[node]);
+    let (held, kwargs) = state(scene, node);
     kwargs.with(scene, &held, used, &Locals::default())
 }
 
@@ -56,10 +56,11 @@ impl Kwargs {
 }
 
 /// The values to write, in order, and what is known of the rest.
-pub(crate) fn state(node: &SceneNode) -> (Vec<(&Name, &Value)>, Kwargs) {
+pub(crate) fn state(scene: &Scene, index: usize) -> (Vec<(&Name, &Value)>, Kwargs) {
+    let node = &scene.nodes[index];
     let mut kwargs = Kwargs { is_open: node.has_other_values || node.class.is_none(), ..Kwargs::default() };
     let Some(class) = &node.class else { return (Vec::new(), kwargs) };
-    for (name, is_proved) in measured(node) {
+    for (name, is_proved) in measured(node).into_iter().chain(entangled(scene, index).map(|name| (name, false))) {
         if is_proved {
             kwargs.derived.push(name.into());
         } else {

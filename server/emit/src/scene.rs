@@ -131,7 +131,8 @@ impl Emitter<'_> {
 
     fn class(&mut self, class_name: Option<&str>) {
         let scene = self.scene;
-        let (root, mut states) = (&scene.nodes[0], scene.nodes.iter().map(state).collect::<Vec<_>>());
+        let (root, mut states) =
+            (&scene.nodes[0], (0..scene.nodes.len()).map(|node| state(scene, node)).collect::<Vec<_>>());
         let Some(class) = &root.class else { return self.refuse(0, "its class is unknown") };
         let class_name = class_name.or(root.name.as_deref().filter(|name| is_identifier(name))).unwrap_or(&class.name);
         let base = if class_name == class.name { class.ancestors().first() } else { Some(class) };

@@ -61,10 +61,10 @@ fn from_euler(angles: [f64; 3]) -> [f64; 4] {
     [cp * cr * cy + sp * sr * sy, sp * cr * cy + cp * sr * sy, cp * cr * sy - sp * sr * cy, cp * sr * cy - sp * cr * sy]
 }
 
-/// Only along a coordinate axis: the length of any other is rounded as the machine's NumPy happens to round it.
+/// The axis is normalised in 32 bits. The engine has a special case for one of next to no length.
 fn from_axis_angle(axis: Vector, angle: f64) -> Option<[f64; 4]> {
-    let mut lengths = axis.iter().filter(|component| **component != 0.0).map(|component| component.abs());
-    let length = lengths.next().filter(|length| (1e-6..1e6).contains(length) && lengths.next().is_none())?;
+    let length = axis.iter().map(|component| component * component).sum::<f32>().sqrt();
+    let length = (1e-6..1e18).contains(&length).then_some(length)?;
     let [x, y, z] = axis.components.map(|component| f64::from(component / length) * (angle / 2.0).sin());
     Some([(angle / 2.0).cos(), x, y, z])
 }

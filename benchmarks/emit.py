@@ -13,8 +13,8 @@ NODES = 1000
 def measure(tool: Tool, scratch: Path, runs: int) -> tuple[list[float], list[float]]:
     """The milliseconds of each run: ours, then the engine's."""
     # Imported here, so that the other parts do not wait for the engine.
-    from simvx.core.scene_io import load_scene
     from simvx.core.scene_io.emitter import emit_scene
+    from simvx.core.scene_io.loader import load_scene
 
     scene = scenes.write_scene(scratch, scenes.EMITTED, NODES)
     root, environment = load_scene(scene), variables()

@@ -156,11 +156,13 @@ fn may_be_lookup(string: &Expr, outer: Option<&Expr>) -> bool {
         }
 }
 
+/// A node's parent, name and other values.
+type Described = (Option<usize>, Option<Name>, String);
+
 /// What a rename must leave as it expects, in terms that do not depend on offsets.
 #[derive(Default)]
 struct Outcome {
-    /// Each node's parent, name and other values.
-    trees: Vec<Vec<(Option<usize>, Option<Name>, String)>>,
+    trees: Vec<Vec<Described>>,
     reached: Vec<Option<(usize, usize)>>,
     faults: usize,
 }

@@ -1,10 +1,11 @@
 //! Finding the syntax around a faulty value. Each search walks one row, so it is for findings that are shown.
 
-use model::Source;
+use model::{Source, Value};
 use syntax::ast::{Argument, ArgumentKind, Call, Expr, ExprKind, Name, UnaryOperator};
 use syntax::{Edit, Span};
 
 use crate::context::Context;
+use crate::diagnostic::{Fix, Safety};
 use crate::edits::{insert, lists};
 
 /// One argument of a call.
@@ -49,6 +50,19 @@ impl<'a> Passed<'a> {
         let spans = self.call.arguments.iter().map(|argument| context.document.absolute(self.row, argument.span));
         lists::remove(context.document, &spans.collect::<Vec<_>>(), self.index)
     }
+}
+
+/// A fix to a value is unsafe when it is an argument of the user's function, which may have other uses for it.
+pub(crate) fn graded(context: &Context, source: Source, mut fix: Fix) -> Fix {
+    let is_function = |callee: &Expr| match context.resolve(callee) {
+        Some(Value::Function(function)) => function.body.is_some(),
+        Some(_) => false,
+        None => callee.last_name().is_some_and(|name| name != "__init__" && !name.starts_with(char::is_uppercase)),
+    };
+    if Passed::at(context, source).is_some_and(|passed| is_function(&passed.call.function)) {
+        fix.safety = Safety::Unsafe;
+    }
+    fix
 }
 
 pub(crate) fn expression_at<'a>(context: &Context<'a>, source: Source) -> Option<&'a Expr> {

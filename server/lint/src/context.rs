@@ -8,6 +8,7 @@ use model::{Analysis, Class, Fault, ModuleName, Session, Source, Value};
 use syntax::ast::{Expr, ExprKind, StatementKind};
 use syntax::{Document, Edit, Span};
 
+use crate::constants::rests_on_changed_constant;
 use crate::edits::imports::import_name;
 use crate::methods::{self, Method};
 use crate::rules::save::Saved;
@@ -44,6 +45,8 @@ impl<'a> Context<'a> {
             methods: Vec::new(),
             save: OnceCell::new(),
         };
+        let faults = std::mem::take(&mut context.faults).into_iter();
+        context.faults = faults.filter(|fault| !rests_on_changed_constant(&context, fault)).collect();
         context.methods = methods::collect(&context);
         context
     }

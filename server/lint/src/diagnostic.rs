@@ -60,7 +60,7 @@ impl Fix {
 
 impl fmt::Display for Severity {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
+        formatter.pad(match self {
             Severity::Error => "error",
             Severity::Warning => "warning",
             Severity::Info => "info",

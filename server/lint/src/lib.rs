@@ -4,6 +4,7 @@
 //! of its rows, so its cost follows the number of findings and classes, not the size of the file.
 
 mod arguments;
+mod constants;
 mod context;
 mod diagnostic;
 mod edits;

@@ -94,11 +94,18 @@ impl FaultKind {
                 &["ImportError", "ModuleNotFoundError", "AttributeError"]
             }
             UsedBeforeInit { .. } | ReadOnlyAttribute { .. } | MissingEnumMember { .. } => &["AttributeError"],
+            UnknownKeyword { .. } | DuplicateKeyword { .. } | TooManyArguments { .. } | MissingArgument { .. } => {
+                &["TypeError"]
+            }
             _ => &["TypeError", "ValueError", "AttributeError"],
         }
     }
 
-    pub(crate) fn depends_on_a_value(&self) -> bool {
+    pub(crate) fn is_in_arguments(&self) -> bool {
+        self.depends_on_a_value() || self.exceptions() == ["TypeError"]
+    }
+
+    pub fn depends_on_a_value(&self) -> bool {
         use FaultKind::*;
         matches!(self, RejectedValue { .. } | UnusableValue { .. } | ShapeArgument { .. } | HandlerNotCallable { .. })
     }

@@ -1,7 +1,7 @@
 use model::{FaultKind, Rejection, Source, Value};
 use syntax::Edit;
 
-use crate::arguments::{expression_at, string_contents};
+use crate::arguments::{expression_at, graded, string_contents};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
 use crate::findings::{Finding, Findings};
@@ -68,7 +68,7 @@ fn check(context: &Context, findings: &mut Findings) {
             let fixes = meant.iter().filter_map(|choice| respell(context, fault.source, choice, guesses.safety()));
             let owner = &class.name;
             Finding::new(format!("`{owner}.{property}` raises ValueError on {}.{advice}", shown(value)))
-                .with_fixes(fixes)
+                .with_fixes(fixes.map(|fix| graded(context, fault.source, fix)))
         });
     }
 }

@@ -4,7 +4,7 @@ use model::{Class, FaultKind, Property, PropertyKind, Rejection, Source, Value};
 use syntax::Edit;
 use syntax::ast::{ArgumentKind, Expr, ExprKind, StatementKind};
 
-use crate::arguments::{Passed, expression_at, is_number_literal};
+use crate::arguments::{Passed, expression_at, graded, is_number_literal};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
 use crate::edits::insert;
@@ -74,14 +74,9 @@ fn check(context: &Context, findings: &mut Findings) {
                 Some(when) => format!(". The engine stores {} and raises {when}", shown(value)),
                 None => format!(", so the engine raises on {}", shown(value)),
             };
-            Finding::new(format!("`{}.{property}` needs {expected}{result}.", class.name)).with_fixes(convert(
-                context,
-                fault.source,
-                class,
-                property,
-                value,
-                expected,
-            ))
+            let fix = convert(context, fault.source, class, property, value, expected);
+            Finding::new(format!("`{}.{property}` needs {expected}{result}.", class.name))
+                .with_fixes(fix.map(|fix| graded(context, fault.source, fix)))
         });
     }
 }

@@ -113,16 +113,49 @@ impl Machine<'_> {
 
     fn blur_cells(&mut self, written: Vec<(CellId, u32)>) {
         for (cell, first) in written {
-            let mut entry = self.run.journal.read(cell);
-            let origin = entry.and_then(|entry| self.run.journal.entry(entry).origin);
-            let mut values = Vec::new();
-            loop {
-                values.push(entry.map_or(Value::UNBOUND, |entry| self.trusted(entry)));
-                let Some(later) = entry.filter(|entry| *entry >= first) else { break };
-                entry = self.run.journal.read_before(later);
-            }
+            let (values, origin) = self.history(cell, first);
             self.write_joined(cell, values, origin);
         }
+    }
+
+    /// All that a cell has held since just before the entry `first`, and where the last of it was written.
+    fn history(&mut self, cell: CellId, first: u32) -> (Vec<Value>, Option<Written>) {
+        let mut entry = self.run.journal.read(cell);
+        let origin = entry.and_then(|entry| self.run.journal.entry(entry).origin);
+        let mut values = Vec::new();
+        loop {
+            values.push(entry.map_or(Value::UNBOUND, |entry| self.trusted(entry)));
+            let Some(later) = entry.filter(|entry| *entry >= first) else { break };
+            entry = self.run.journal.read_before(later);
+        }
+        (values, origin)
+    }
+
+    /// Runs `body`, which may stop anywhere, and then instead each of `count` handlers, from wherever it stopped.
+    pub(super) fn interruptible(
+        &mut self,
+        body: impl FnOnce(&mut Self) -> Flow,
+        count: usize,
+        mut handler: impl FnMut(&mut Self, usize) -> Flow,
+    ) -> Flow {
+        let mut fork = self.fork();
+        let (since, mut histories) = (fork.since, Vec::new());
+        self.arm(&mut fork, |machine| {
+            let flow = body(machine);
+            for (cell, first) in machine.first_writes(since) {
+                histories.push((cell, machine.history(cell, first)));
+            }
+            flow
+        });
+        for index in 0..count {
+            self.arm(&mut fork, |machine| {
+                for (cell, (values, origin)) in &histories {
+                    machine.write_joined(*cell, values.clone(), *origin);
+                }
+                handler(machine, index)
+            });
+        }
+        self.merge(fork)
     }
 
     /// Each cell that a branch can change and that existed then, with its first entry since.
@@ -202,7 +235,14 @@ impl Machine<'_> {
                 taken = Some(self.block(rows, row));
             } else {
                 let mut open = fork.take().unwrap_or_else(|| self.fork());
-                self.arm(&mut open, |machine| machine.block(rows, row));
+                self.arm(&mut open, |machine| {
+                    if let StatementKind::If(test) | StatementKind::Elif(test) = kind
+                        && machine.probes_for_name(test)
+                    {
+                        machine.context.caught |= super::faults::ANY_FAILURE;
+                    }
+                    machine.block(rows, row)
+                });
                 fork = Some(open);
             }
         }
@@ -263,17 +303,12 @@ impl Machine<'_> {
             handlers.iter().for_each(|handler| self.speculate(Mode::Dead, |machine| _ = machine.block(rows, *handler)));
             body(self)
         } else {
-            let mut fork = self.fork();
-            self.arm(&mut fork, body);
-            for handler in &handlers {
-                self.arm(&mut fork, |machine| {
-                    if let StatementKind::Except { name: Some(name), .. } = kind(handler) {
-                        machine.bind(&name.name, Value::RUNTIME);
-                    }
-                    machine.block(rows, *handler)
-                });
-            }
-            self.merge(fork)
+            self.interruptible(body, handlers.len(), |machine, index| {
+                if let StatementKind::Except { name: Some(name), .. } = kind(&handlers[index]) {
+                    machine.bind(&name.name, Value::RUNTIME);
+                }
+                machine.block(rows, handlers[index])
+            })
         };
         let Some(last) = find(StatementKind::Finally).map(|row| self.block(rows, row)) else { return flow };
         Flow { falls: flow.falls && last.falls, ..flow.then(last) }

@@ -213,8 +213,11 @@ impl Machine<'_> {
                 return false;
             }
         }
-        // A constructor that the checked file itself calls is always worth its cost, which the file's size bounds.
-        let is_checked_call = self.context.depth <= 1 || self.is_checking() || self.is_initialising(callee);
+        // A constructor that the checked file itself calls is always worth its cost, which the file's size bounds
+        // as long as prefabs within prefabs are cut off.
+        let is_checked_call = self.context.depth <= 1
+            || self.is_checking() && self.context.depth <= SURVEY_DEPTH
+            || self.is_initialising(callee);
         if !(self.has_fuel() || is_constructor && is_checked_call && self.run.journal.now.fuel < super::MAX_FUEL) {
             if !self.run.checks {
                 self.observe(Observation::Limit(

@@ -225,7 +225,7 @@ impl Machine<'_> {
                 _ => (false, smol_str::format_smolstr!("{}", entry.key)),
             };
             match *places.entry(key).or_insert(merged.len()) {
-                place if place < merged.len() => merged[place] = entry,
+                place if place < merged.len() => merged[place] = DictEntry { key: merged[place].key.clone(), ..entry },
                 _ => merged.push(entry),
             }
         }

@@ -6,23 +6,37 @@ use super::journal::Slot;
 use super::{Machine, Observation};
 use crate::fault::{Fault, FaultKind};
 use crate::source::{Source, Written};
+use crate::value::Value;
 
 /// The exceptions that faults raise, in the order of their bits in `Context::caught`.
 const EXCEPTIONS: [&str; 7] =
     ["TypeError", "ValueError", "AttributeError", "NameError", "ImportError", "ModuleNotFoundError", "KeyError"];
 
+/// The bit for code that is ready for any failure, and names none.
+pub(super) const ANY_FAILURE: u8 = 1 << EXCEPTIONS.len();
+
 /// The bits of the exceptions that `except kind:` catches.
 pub(super) fn caught_by(kind: Option<&Expr>) -> u8 {
     match kind {
-        None => u8::MAX,
+        None => ANY_FAILURE,
         Some(Expr { kind: ExprKind::Tuple(kinds), .. }) => {
             kinds.iter().fold(0, |bits, kind| bits | caught_by(Some(kind)))
         }
         Some(kind) => match kind.last_name().map(|name| name.as_str()) {
-            Some("Exception" | "BaseException") | None => u8::MAX,
+            Some("Exception" | "BaseException") | None => ANY_FAILURE,
             Some("LookupError" | "NodeNotFound") => bit("KeyError"),
             Some(name) => bit(name),
         },
+    }
+}
+
+/// The same for `with manager:`.
+pub(super) fn swallowed_by(manager: &Expr) -> u8 {
+    let Some(call) = manager.as_call() else { return 0 };
+    match call.function.last_name().map_or("", |name| name.as_str()) {
+        "suppress" => call.arguments.iter().fold(0, |bits, argument| bits | caught_by(Some(&argument.value))),
+        name if name == "raises" || name.starts_with("assertRaises") => u8::MAX,
+        _ => 0,
     }
 }
 
@@ -34,7 +48,9 @@ impl Machine<'_> {
     /// Each file reports only the faults written in it.
     pub(super) fn fault(&mut self, source: Source, kind: FaultKind) {
         self.note_fault(source, &kind);
-        let is_expected = self.is_expected(kind.exceptions());
+        // A catch-all may be there for a name that another version lacks, but never for a wrong argument.
+        let is_expected =
+            if kind.is_in_arguments() { self.is_named(kind.exceptions()) } else { self.is_expected(kind.exceptions()) };
         if !self.run.checks || source.file != self.run.units[0].file || is_expected {
             return;
         }
@@ -45,6 +61,22 @@ impl Machine<'_> {
     }
 
     pub(super) fn is_expected(&self, exceptions: &[&str]) -> bool {
+        self.context.caught & ANY_FAILURE != 0 && !exceptions.is_empty() || self.is_named(exceptions)
+    }
+
+    /// Whether the condition asks if a module or class has some name, as code for several engine versions does.
+    pub(super) fn probes_for_name(&mut self, condition: &Expr) -> bool {
+        let mut subjects = Vec::new();
+        condition.walk(&mut |expr| {
+            let probe = expr.as_call().filter(|call| call.function.as_name().is_some_and(|name| name == "hasattr"));
+            subjects.extend(probe.and_then(|call| call.arguments.first()?.value.as_name()).cloned());
+        });
+        subjects
+            .iter()
+            .any(|name| matches!(self.variable(name), Some(Value::Module(_) | Value::Class(_) | Value::External(_))))
+    }
+
+    fn is_named(&self, exceptions: &[&str]) -> bool {
         exceptions.iter().any(|exception| self.context.caught & bit(exception) != 0)
     }
 

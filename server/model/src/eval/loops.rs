@@ -13,6 +13,16 @@ const MAX_CHECKED_TURNS: usize = 6;
 /// The same for a comprehension, whose turns are cheaper.
 const MAX_DATA_ITEMS: usize = 1024;
 
+/// Whether it makes an iterator or a view. Those are read as tuples, which is right only when they are used at once.
+pub(super) fn is_lazy(expr: &Expr) -> bool {
+    const MAKERS: [&str; 7] = ["zip", "enumerate", "reversed", "product", "keys", "values", "items"];
+    match &expr.kind {
+        ExprKind::Comprehension(comprehension) => matches!(comprehension.kind, ComprehensionKind::Generator),
+        ExprKind::Call(call) => call.function.last_name().is_some_and(|name| MAKERS.contains(&name.as_str())),
+        _ => false,
+    }
+}
+
 impl Machine<'_> {
     /// A `for` or `while` at `row`, with its `else` clause.
     pub(super) fn repeat(&mut self, rows: &[Statement], row: u32, otherwise: Option<u32>) -> Flow {
@@ -24,6 +34,7 @@ impl Machine<'_> {
             is_known = known.is_some();
             items = known.unwrap_or_default().into_iter();
         }
+        let count = items.len();
         let (mut total, mut turns, mut is_finished) = (Flow::NEXT, 0, false);
         while is_known && total.falls {
             self.row = row;
@@ -31,6 +42,7 @@ impl Machine<'_> {
                 StatementKind::While(_) if total.may_leave() => None,
                 StatementKind::While(_) if turns == MAX_DATA_TURNS && !self.block_may_build(rows, row) => None,
                 StatementKind::While(test) => self.test(test),
+                _ if self.is_resized(&iterable_value, count) => None,
                 _ => Some(items.len() > 0),
             };
             is_finished = goes_on == Some(false);
@@ -77,6 +89,11 @@ impl Machine<'_> {
             }
             None => after,
         }
+    }
+
+    /// Whether a loop's body has changed the length of what it runs over.
+    fn is_resized(&mut self, iterable: &Value, count: usize) -> bool {
+        matches!(iterable, Value::Container(_)) && self.contents(iterable).length() != Some(count)
     }
 
     /// Runs the body once, standing for any number of turns.

@@ -117,6 +117,12 @@ impl Machine<'_> {
                 {
                     result = Value::Object(self.mystery_node(written.at));
                 }
+                if matches!(result, Value::Tuple(_))
+                    && super::loops::is_lazy(value)
+                    && !matches!(&targets[..], [Expr { kind: ExprKind::Tuple(_) | ExprKind::List(_), .. }])
+                {
+                    self.expose(&std::mem::replace(&mut result, Value::RUNTIME));
+                }
                 targets.iter().for_each(|target| self.assign(target, result.clone(), Some(written)));
             }
             AugmentedAssign { target, operator, value } => self.augment(target, *operator, value),
@@ -186,21 +192,21 @@ impl Machine<'_> {
     }
 
     fn with(&mut self, rows: &[Statement], row: u32, items: &[WithItem]) -> Flow {
-        let caught = self.context.caught;
+        let mut swallowed = 0;
         for item in items {
             let manager = self.eval(&item.context);
-            let callee = item.context.as_call().and_then(|call| call.function.last_name());
-            if callee
-                .is_some_and(|name| matches!(name.as_str(), "raises" | "suppress") || name.starts_with("assertRaises"))
-            {
-                self.context.caught = u8::MAX;
-            }
+            swallowed |= super::faults::swallowed_by(&item.context);
             self.escape(&manager);
             item.target.iter().for_each(|target| self.assign(target, Value::RUNTIME, None));
         }
-        let flow = self.block(rows, row);
-        let swallows = std::mem::replace(&mut self.context.caught, caught) != caught;
-        Flow { falls: flow.falls || swallows, ..flow }
+        if swallowed == 0 {
+            return self.block(rows, row);
+        }
+        let body = |machine: &mut Self| {
+            machine.context.caught |= swallowed;
+            machine.block(rows, row)
+        };
+        self.interruptible(body, 1, |_, _| Flow::NEXT)
     }
 
     /// A half-typed statement: what it seems to bind is unknown, and the nodes that it names may have other children.

@@ -70,6 +70,11 @@ impl Session<'_> {
         self.ask_around(file, Topic::Attributes, |counts| counts.words.contains_key(name))
     }
 
+    /// Whether the file's project assigns to an attribute of this name, other than on `self`, or to an item of it.
+    pub fn is_changed_from_outside(&self, file: FileId, name: &str) -> bool {
+        self.ask_around(file, Topic::Stores, |counts| counts.words.contains_key(name))
+    }
+
     pub(super) fn is_base(&self, file: FileId, name: &Name) -> bool {
         self.ask_around(file, Topic::Bases, |counts| counts.is_base(name))
     }

@@ -25,6 +25,7 @@ pub(super) enum Topic {
     Launches,
     Bases,
     Attributes,
+    Stores,
 }
 
 pub(super) enum Mention<'a> {
@@ -42,6 +43,7 @@ impl Topic {
             Topic::Launches => launches(text, found),
             Topic::Bases => bases(text, found),
             Topic::Attributes => attributes(text, found),
+            Topic::Stores => stores(text, found),
         }
     }
 }
@@ -121,6 +123,32 @@ fn attributes<'a>(text: &'a str, found: &mut impl FnMut(Mention<'a>)) {
             found(Mention::Word(word));
         }
     }
+}
+
+/// The `name` of `x.name = …` where `x` is not `self`, of `name[…] = …`, and of `name.update(…)`.
+fn stores<'a>(text: &'a str, found: &mut impl FnMut(Mention<'a>)) {
+    let before = |at: usize| &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at];
+    let split_word = |text: &'a str| text.split_at(text.trim_end_matches(is_word).len());
+    let mut report = |word: &'a str| {
+        if is_name(word) {
+            found(Mention::Word(word));
+        }
+    };
+    for at in memchr::memchr_iter(b'=', text.as_bytes()).filter(|at| !text[at + 1..].starts_with('=')) {
+        let target = before(at).trim_end_matches(['+', '-', '*', '/', '|']).trim_end_matches([' ', '\t']);
+        let (base, word) = split_word(target);
+        if target.ends_with(']') {
+            let line = target.rsplit(['\n', '\r']).next().unwrap_or_default();
+            let (base, word) = split_word(line.split('[').next().unwrap_or_default());
+            // Not the annotation in `sizes: list[int] = …`.
+            if !base.trim_ascii_end().ends_with(':') || word.starts_with(char::is_uppercase) {
+                report(word);
+            }
+        } else if base.ends_with('.') && !base.ends_with("self.") {
+            report(word);
+        }
+    }
+    memmem::find_iter(text.as_bytes(), ".update(").for_each(|at| report(split_word(before(at)).1));
 }
 
 fn is_call(value: &str) -> bool {

@@ -35,19 +35,28 @@ fn offer(candidates: &[Name]) -> String {
 }
 
 impl Session<'_> {
-    /// The file that holds the scene at `path`: that file itself, or one of a folder scene's two.
-    pub(crate) fn scene_file(&self, path: &Path) -> Result<FileId, SceneError> {
+    /// The file that holds the scene at `path`: that file itself, or one of a folder scene's two, by preference
+    /// the one with `class`.
+    pub(crate) fn scene_file(&self, path: &Path, class: Option<&str>) -> Result<FileId, SceneError> {
         let files = self.files();
         let resolved = files.path(files.file_id(path));
         if entry_at(files, &resolved) != Some(EntryKind::Folder) {
             return Ok(files.file_id(path));
         }
-        self.folder_holder(folder_files(files, &resolved)).ok_or_else(|| SceneError::NotAFolderScene(path.to_owned()))
+        let inside = folder_files(files, &resolved);
+        let has_class =
+            |file: &FileId| class.is_some_and(|class| self.node_class_names(*file).iter().any(|name| name == class));
+        inside
+            .into_iter()
+            .flatten()
+            .find(has_class)
+            .or_else(|| self.folder_holder(inside))
+            .ok_or_else(|| SceneError::NotAFolderScene(path.to_owned()))
     }
 
     /// The file that defines the scene's class, and a global of that file which holds it.
     pub(crate) fn primary_class(&self, path: &Path) -> Result<(FileId, Name), SceneError> {
-        let file = self.scene_file(path)?;
+        let file = self.scene_file(path, None)?;
         let _held = self.files().document(file).map_err(|error| SceneError::Unreadable(path.to_owned(), error))?;
         let module = self.module(file);
         let classes = module.as_ref().map(|module| own_node_classes(module, file)).unwrap_or_default();

@@ -132,7 +132,7 @@ impl Session<'_> {
     /// The scene of a file or folder: the named class, or else the one that the engine would pick.
     pub fn scene(&self, path: &Path, class: Option<&str>, stage: Stage) -> Result<Arc<Scene>, SceneError> {
         let (file, name) = match class {
-            Some(name) => (self.file_with_class(path, name), name.into()),
+            Some(name) => (self.scene_file(path, class)?, name.into()),
             None => self.primary_class(path)?,
         };
         let _document = self.files().document(file).map_err(|error| SceneError::Unreadable(path.into(), error))?;
@@ -150,16 +150,7 @@ impl Session<'_> {
         self.node_class_names(file).iter().filter_map(|name| self.scene_of(file, name, Stage::Ready)).collect()
     }
 
-    fn node_class_names(&self, file: FileId) -> Vec<Name> {
+    pub(crate) fn node_class_names(&self, file: FileId) -> Vec<Name> {
         self.module(file).iter().flat_map(|module| module.node_classes()).map(|class| class.name.clone()).collect()
-    }
-
-    /// The file itself, or the one of a folder scene's two files that has the class.
-    fn file_with_class(&self, path: &Path, name: &str) -> FileId {
-        let mut namesake = path.file_name().unwrap_or_default().to_owned();
-        namesake.push(".py");
-        let inside = [path.join("__init__.py"), path.join(namesake)].map(|path| self.files().file_id(&path));
-        let has_class = |file: &FileId| self.node_class_names(*file).iter().any(|class| class == name);
-        inside.into_iter().find(has_class).unwrap_or_else(|| self.files().file_id(path))
     }
 }

@@ -131,15 +131,6 @@ fn permits(allowed: Safety, fix: Safety) -> bool {
     allowed == Safety::Unsafe || fix == Safety::Safe
 }
 
-pub fn severity_name(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Info => "info",
-        Severity::Hint => "hint",
-    }
-}
-
 pub fn safety_name(safety: Safety) -> &'static str {
     match safety {
         Safety::Safe => "safe",
@@ -148,7 +139,7 @@ pub fn safety_name(safety: Safety) -> &'static str {
 }
 
 fn serialise_severity<S: serde::Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(severity_name(*severity))
+    serializer.collect_str(severity)
 }
 
 fn serialise_safety<S: serde::Serializer>(safety: &Safety, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,6 +1,5 @@
 //! `scenelens rule`.
 
-use super::finding::severity_name;
 use super::terminal::{self, paint};
 use super::{Failure, Status};
 
@@ -15,7 +14,7 @@ fn list() -> String {
     let width = rules.iter().map(|rule| rule.code.len()).max().unwrap_or(0);
     let line = |rule: &&lint::Rule| {
         let code = paint(terminal::BOLD, &format!("{:width$}", rule.code));
-        format!("{code}  {:7}  {}\n", severity_name(rule.severity), rule.summary)
+        format!("{code}  {:7}  {}\n", rule.severity, rule.summary)
     };
     rules.iter().map(line).collect()
 }

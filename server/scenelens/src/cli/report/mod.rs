@@ -7,7 +7,7 @@ mod text;
 use lint::{Safety, Severity};
 
 use super::Failure;
-use super::finding::{Finding, severity_name};
+use super::finding::Finding;
 use super::terminal::{self, count};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -79,7 +79,7 @@ fn tally(findings: &[Finding]) -> Option<String> {
         .filter(|(number, _)| *number > 0)
         .map(|(number, severity)| match severity {
             Severity::Info => format!("{number} info"),
-            _ => count(number, severity_name(severity)),
+            _ => count(number, &severity.to_string()),
         })
         .collect();
     (!parts.is_empty()).then(|| parts.join(", "))

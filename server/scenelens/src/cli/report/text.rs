@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use lint::Severity;
 
-use crate::cli::finding::{Finding, Location, safety_name, severity_name};
+use crate::cli::finding::{Finding, Location, safety_name};
 use crate::cli::terminal::{self, paint, printable};
 
 pub fn concise(finding: &Finding) -> String {
@@ -14,7 +14,7 @@ pub fn concise(finding: &Finding) -> String {
         Severity::Info | Severity::Hint => terminal::BLUE,
     };
     let path = paint(terminal::BOLD, &terminal::relative(finding.filename).to_string_lossy());
-    let label = paint(style, &format!("{}[{}]", severity_name(finding.severity), finding.code));
+    let label = paint(style, &format!("{}[{}]", finding.severity, finding.code));
     format!("{path}:{row}:{column}: {label} {}\n", printable(&finding.message))
 }
 

@@ -25,12 +25,26 @@ pub fn is_identifier(text: &str) -> bool {
 
 /// The rows, in order, whose text has the word, in code or in a string. `text` is the document's.
 pub fn rows_with_word<'a>(document: &'a Document, text: &'a str, word: &'a str) -> impl Iterator<Item = u32> {
-    let is_whole = move |at: &usize| {
-        !text[..*at].ends_with(is_word_character) && !text[at + word.len()..].starts_with(is_word_character)
-    };
-    let found = memchr::memmem::find_iter(text.as_bytes(), word).filter(is_whole);
     let mut last = None;
-    found.filter_map(|at| document.statement_at(at as u32)).filter(move |row| last.replace(*row) != Some(*row))
+    find_word(text, word)
+        .filter_map(|at| document.statement_at(at as u32))
+        .filter(move |row| last.replace(*row) != Some(*row))
+}
+
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    find_word(text, word).next().is_some()
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|next| !is_word_character(next)).filter(|word| !word.is_empty())
+}
+
+fn find_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |at| {
+        !word.is_empty()
+            && !text[..*at].ends_with(is_word_character)
+            && !text[at + word.len()..].starts_with(is_word_character)
+    })
 }
 
 /// Whether anything but an import may use the name. `text` is the document's.
@@ -110,8 +124,7 @@ impl<'a> Locals<'a> {
             _ => Span::default(),
         };
         let unread = document.slice(unread);
-        self.fixed
-            .extend(unread.split(|next| !is_word_character(next)).filter(|word| !word.is_empty()).map(Name::from));
+        self.fixed.extend(words(&unread).map(Name::from));
         kind.walk(&mut |expr| match &expr.kind {
             ExprKind::Name(name) => self.uses.entry(name.clone()).or_default().push(document.absolute(row, expr.span)),
             ExprKind::Lambda(lambda) => {
@@ -131,7 +144,11 @@ impl<'a> Locals<'a> {
 pub fn scope_of(document: &Document, row: u32) -> Option<u32> {
     let rows = document.statements();
     let mut around = std::iter::successors(rows[row as usize].parent, |row| rows[*row as usize].parent);
-    around.find(|row| matches!(*rows[*row as usize].kind, StatementKind::Function(_) | StatementKind::Class(_)))
+    around.find(|row| is_definition(document, *row))
+}
+
+pub(crate) fn is_definition(document: &Document, row: u32) -> bool {
+    matches!(*document.statements()[row as usize].kind, StatementKind::Function(_) | StatementKind::Class(_))
 }
 
 /// Whether the row may use a name that is in none of its expressions, as in an annotation or a pattern.

@@ -12,6 +12,7 @@ use syntax::ast::Name;
 
 use crate::analysis::Plan;
 use crate::class::Class;
+use crate::fault::Fault;
 use crate::source::{Source, Written};
 use crate::value::{ObjectId, Value};
 use crate::{SceneError, Session};
@@ -145,7 +146,13 @@ impl Session<'_> {
         self.evaluate(file, Plan::Scene(class.into(), stage)).ok()?.scenes().first().cloned()
     }
 
-    /// The same for each node class at the top level of the file, in order, once it is ready.
+    /// The mistakes that building it runs into.
+    pub fn scene_faults(&self, file: FileId, class: &str, stage: Stage) -> Vec<Fault> {
+        let analysis = self.evaluate(file, Plan::Scene(class.into(), stage));
+        analysis.iter().flat_map(|analysis| analysis.faults()).cloned().collect()
+    }
+
+    /// The scene of each node class at the top level of the file, in order, once it is ready.
     pub fn scenes(&self, file: FileId) -> Vec<Arc<Scene>> {
         self.node_class_names(file).iter().filter_map(|name| self.scene_of(file, name, Stage::Ready)).collect()
     }

@@ -58,8 +58,9 @@ pub fn actions(request: &Request, params: &CodeActionParams) -> CodeActionRespon
     {
         actions.push(action("Apply all safe scenelens fixes".into(), FIX_ALL, edits));
     }
-    let offers = formatting::actions(request, params).into_iter().chain(refactor::actions(request, params));
+    let offers = formatting::actions(request, params).into_iter();
     actions.extend(offers.map(|offer| action(offer.title, offer.kind, offer.edits)));
+    actions.extend(refactor::actions(request, params));
     actions.into_iter().map(Into::into).collect()
 }
 
@@ -71,7 +72,7 @@ pub fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
     context.only.as_ref().is_none_or(|only| only.iter().any(covers))
 }
 
-fn workspace_edit(target: &Target, edits: Vec<TextEdit>, abilities: Abilities) -> WorkspaceEdit {
+pub fn workspace_edit(target: &Target, edits: Vec<TextEdit>, abilities: Abilities) -> WorkspaceEdit {
     if !abilities.checks_edit_versions {
         return WorkspaceEdit::new([(target.uri.clone(), edits)].into());
     }

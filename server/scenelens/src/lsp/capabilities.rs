@@ -17,6 +17,8 @@ pub struct Abilities {
     pub watches: bool,
     pub gives_configuration: bool,
     pub checks_edit_versions: bool,
+    pub creates_files: bool,
+    pub resolves_edits: bool,
     pub nests_symbols: bool,
 }
 
@@ -36,6 +38,12 @@ impl Abilities {
             watches: yes(workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)),
             gives_configuration: yes(workspace.and_then(|it| it.configuration)),
             checks_edit_versions: yes(workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes)),
+            creates_files: workspace
+                .and_then(|it| it.workspace_edit.as_ref()?.resource_operations.as_ref())
+                .is_some_and(|operations| operations.contains(&ResourceOperationKind::Create)),
+            resolves_edits: document
+                .and_then(|it| it.code_action.as_ref()?.resolve_support.as_ref())
+                .is_some_and(|support| support.properties.iter().any(|property| property == "edit")),
             nests_symbols: yes(
                 document.and_then(|it| it.document_symbol.as_ref()?.hierarchical_document_symbol_support)
             ),

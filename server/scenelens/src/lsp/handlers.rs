@@ -14,7 +14,7 @@ use super::server::Server;
 use super::state::{Target, View};
 use super::symbols::symbols;
 use super::uris::{name_of, path_of};
-use super::{assist, formatting, navigation, parent};
+use super::{assist, formatting, navigation, parent, refactor};
 
 pub struct Handlers(pub Arc<Server>);
 
@@ -244,7 +244,7 @@ impl LanguageServer for Handlers {
         navigation::rename(&self.0, params).await
     }
 
-    /// Actions are complete when offered. Neovim checks no versions but resolves an action just before it applies it,
+    /// Fixes are complete when offered. Neovim checks no versions but resolves an action just before it applies it,
     /// and applies it all the same after an error, so a stale one is emptied.
     async fn code_action_resolve(&self, mut action: CodeAction) -> Result<CodeAction> {
         let origin = action.data.clone().and_then(|data| serde_json::from_value::<Origin>(data).ok());
@@ -254,7 +254,8 @@ impl LanguageServer for Handlers {
             (action.edit, action.disabled) = (None, Some(CodeActionDisabled { reason: reason.clone() }));
             tokio::task::yield_now().await;
             self.0.output.warn(reason);
+            return Ok(action);
         }
-        Ok(action)
+        Ok(refactor::resolve(&self.0, action).await)
     }
 }

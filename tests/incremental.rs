@@ -106,6 +106,7 @@ fn an_edit_runs_only_what_depends_on_it() {
         ("Vec2(150, 0)", "Vec2(150, 1)", None),
         ("position=Vec2(150,", "positon=Vec2(150,", Some("unknown-kwarg")),
         ("Vec2(150,", "Vec9(150,", Some("unknown-engine-name")),
+        ("n150 = Node2D(", "n150 = Node2E(", Some("unknown-engine-name")),
         ("Lamp(150.5)", "Lamp(9150.5)", Some("range-clamped")),
         ("77.0", "7777.0", Some("range-clamped")),
     ];

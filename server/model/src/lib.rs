@@ -31,4 +31,4 @@ pub use module::Module;
 pub use scene::{NodeValue, Phase, Scene, SceneNode, Site, Stage, Transform};
 pub use session::{Cache, Session};
 pub use source::{Source, Written};
-pub use value::{Dict, DictEntry, Items, Method, ModuleName, ObjectId, Range, Unknown, Value, Vector};
+pub use value::{Dict, DictEntry, Dotted, Items, Method, ModuleName, ObjectId, Range, Unknown, Value, Vector};

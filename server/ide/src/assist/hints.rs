@@ -98,8 +98,8 @@ fn number(scope: &Scope, place: Place, expr: &Expr) -> Option<f64> {
         // A local may be changed by a later turn of a loop.
         ExprKind::Name(name) if scope.module.global(name).is_none() => None,
         _ => match scope.value(place, expr)? {
-            Value::External(name) if name == "math.pi" || name == "numpy.pi" => Some(PI),
-            Value::External(name) if name == "math.tau" => Some(TAU),
+            Value::External(name) if matches!(name.as_str(), "math.pi" | "numpy.pi") => Some(PI),
+            Value::External(name) if name.as_str() == "math.tau" => Some(TAU),
             value => value.as_number(),
         },
     }

@@ -79,13 +79,13 @@ pub(super) fn data_attribute(value: &Value, name: &str) -> Option<Value> {
 }
 
 impl Machine<'_> {
-    pub(super) fn call_external(&mut self, name: &Name, arguments: Arguments) -> Value {
+    pub(super) fn call_external(&mut self, name: &str, arguments: Arguments) -> Value {
         if let Some(result) = self.builtin(name, &arguments) {
             return result;
         }
-        if name.contains('.') && !name.starts_with("math.") || matches!(name.as_str(), "map" | "setattr" | "vars") {
+        if name.contains('.') && !name.starts_with("math.") || matches!(name, "map" | "setattr" | "vars") {
             self.escape_arguments(&arguments);
-        } else if !OBSERVERS.contains(&name.as_str()) {
+        } else if !OBSERVERS.contains(&name) {
             for argument in &arguments.list {
                 let contents = self.contents(&argument.value);
                 self.expose(&contents);

@@ -218,7 +218,7 @@ impl Machine<'_> {
                     "object" | "typing.Generic" | "typing.Protocol" => {}
                     "abc.ABC" | "abc.ABCMeta" => definition.is_abstract_base = true,
                     "enum.Enum" | "enum.IntEnum" | "enum.StrEnum" | "enum.Flag" | "enum.IntFlag" => {
-                        enum_base = Some(name)
+                        enum_base = Some(name.as_str().into())
                     }
                     "str" | "int" => mixin = true,
                     _ => definition.is_opaque = true,
@@ -290,14 +290,16 @@ fn enumeration(definition: &mut Definition, base: &str) -> Arc<Enumeration> {
     let mut members: Vec<(Name, Value)> = Vec::new();
     for Member { name, value, .. } in definition.members.extract_if(.., is_member) {
         let value = match value {
-            Value::External(auto) if auto == "enum.auto()" => match members.last().map(|(_, last)| last.as_int()) {
-                _ if base == "enum.StrEnum" => Value::text(name.to_lowercase()),
-                None => Value::Int(1),
-                Some(Some(last @ 0..0x4000_0000)) => {
-                    Value::Int(if is_flag { (last as u64 + 1).next_power_of_two() as i64 } else { last + 1 })
+            Value::External(auto) if auto.as_str() == "enum.auto()" => {
+                match members.last().map(|(_, last)| last.as_int()) {
+                    _ if base == "enum.StrEnum" => Value::text(name.to_lowercase()),
+                    None => Value::Int(1),
+                    Some(Some(last @ 0..0x4000_0000)) => {
+                        Value::Int(if is_flag { (last as u64 + 1).next_power_of_two() as i64 } else { last + 1 })
+                    }
+                    Some(_) => Value::RUNTIME,
                 }
-                Some(_) => Value::RUNTIME,
-            },
+            }
             value => value,
         };
         members.push((name, value));

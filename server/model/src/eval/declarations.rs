@@ -89,7 +89,7 @@ impl Machine<'_> {
         property.on_change = option(self, "on_change").and_then(|hook| hook.as_str().cloned());
         property.coercion = match (option(self, "coerce"), &property.default) {
             (Some(Value::Class(class)), _) => class.enumeration.clone().map_or(Coercion::Other, Coercion::Enum),
-            (Some(Value::External(name)), _) if name == "bool" => Coercion::Bool,
+            (Some(Value::External(name)), _) if name.as_str() == "bool" => Coercion::Bool,
             (None, Value::Enum(enumeration, _)) => Coercion::Enum(enumeration.clone()),
             (None, _) => Coercion::None,
             (Some(_), _) => Coercion::Other,

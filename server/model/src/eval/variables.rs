@@ -91,7 +91,7 @@ impl Machine<'_> {
         match name.as_str() {
             "__file__" => Some(Value::text(self.session.files().path(self.file()).to_string_lossy())),
             _ if name.starts_with("__") => Some(Value::RUNTIME),
-            _ => builtins::is_builtin(name).then(|| Value::External(name.clone())),
+            _ => builtins::is_builtin(name).then(|| Value::External(name.as_str().into())),
         }
     }
 

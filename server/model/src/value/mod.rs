@@ -1,5 +1,6 @@
 //! What the evaluator computes: a known Python value, or the reason why it is unknown.
 
+mod dotted;
 pub(crate) mod format;
 pub(crate) mod operators;
 mod record;
@@ -12,6 +13,7 @@ use syntax::ast::{Expr, ExprKind, Name, UnaryOperator};
 
 use crate::class::{Class, Enumeration, Function, Property};
 use crate::source::Written;
+pub use dotted::Dotted;
 
 /// The most values that one container may hold, counting those nested in it.
 pub(crate) const MAX_ITEMS: usize = 100_000;
@@ -53,7 +55,7 @@ pub enum Value {
     Super(ObjectId, Arc<Class>),
     Module(ModuleName),
     /// The dotted name of something in a library, such as `math.sin`. An engine function is `simvx.` and its name.
-    External(Name),
+    External(Dotted),
     Property(Arc<Property>),
     /// A signal, with the object that owns it once it is bound to one.
     Signal(Option<Arc<(ObjectId, Name)>>),
@@ -353,7 +355,8 @@ impl Value {
             (Bool(a), Bool(b)) => a == b,
             (Int(a), Int(b)) => a == b,
             (Float(a), Float(b)) => a.to_bits() == b.to_bits(),
-            (Str(a), Str(b)) | (External(a), External(b)) => a == b,
+            (Str(a), Str(b)) => a == b,
+            (External(a), External(b)) => a == b,
             (Path(a), Path(b)) => a == b,
             (Range(a), Range(b)) => a == b,
             (Vector(a), Vector(b)) => a.iter().map(|c| c.to_bits()).eq(b.iter().map(|c| c.to_bits())),

@@ -94,7 +94,7 @@ impl<'a> Matcher<'a> {
         let Some((name, local)) = local.and_then(|name| Some((name, *self.plan.constructor.locals.get(name)?))) else {
             return match addition.by_keyword {
                 true => Fate::Unwritten(Form::Keyword),
-                false => self.built_by(node, row),
+                false => built_by(self.subject, node, row),
             };
         };
         let is_first = self.subject.passes_through(&node.built, local.assigned);
@@ -124,23 +124,7 @@ impl<'a> Matcher<'a> {
         if !is_first {
             return Fate::Unwritten(Form::Reassigned);
         }
-        self.built_by(node, local.assigned)
-    }
-
-    fn built_by(&self, node: &SceneNode, row: u32) -> Fate {
-        let Some((_, call)) = construction(self.subject.kind(row)) else { return Fate::Unwritten(Form::Held) };
-        let is_direct = node.built.source.file == self.subject.file && node.built.source.statement == row;
-        let Some(callee) = call.function.as_name() else {
-            return Fate::Unwritten(if is_direct && node.class.is_some() { Form::Dotted } else { Form::Factory });
-        };
-        let Some(class) = &node.class else { return Fate::Unproved };
-        if *callee == class.name {
-            return if can_write(node, call) { Fate::Written(Some(row)) } else { Fate::Unwritten(Form::Unpacked) };
-        }
-        match self.subject.module.global(callee) {
-            Some(Value::Class(named)) if named.is(class) => Fate::Respelt(row),
-            _ => Fate::Unwritten(Form::Factory),
-        }
+        built_by(self.subject, node, local.assigned)
     }
 
     fn is_in_constructor(&self, site: &Site) -> bool {
@@ -195,6 +179,24 @@ impl<'a> Matcher<'a> {
                 _ => {}
             }
         }
+    }
+}
+
+/// The fate of a node that this row builds.
+pub fn built_by(subject: Subject, node: &SceneNode, row: u32) -> Fate {
+    let Some((_, call)) = construction(subject.kind(row)) else { return Fate::Unwritten(Form::Held) };
+    let is_direct = node.built.source.file == subject.file && node.built.source.statement == row;
+    let Some(callee) = call.function.as_name() else {
+        return Fate::Unwritten(if is_direct && node.class.is_some() { Form::Dotted } else { Form::Factory });
+    };
+    // A misspelt class has no values to harm, and its children are matched as ever.
+    let Some(class) = &node.class else { return if is_direct { Fate::Written(Some(row)) } else { Fate::Unproved } };
+    if *callee == class.name {
+        return if can_write(node, call) { Fate::Written(Some(row)) } else { Fate::Unwritten(Form::Unpacked) };
+    }
+    match subject.module.global(callee) {
+        Some(Value::Class(named)) if named.is(class) => Fate::Respelt(row),
+        _ => Fate::Unwritten(Form::Factory),
     }
 }
 

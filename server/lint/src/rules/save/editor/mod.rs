@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Document;
 use syntax::ast::{Name, StatementKind};
 
-use self::constructor::{Constructor, skeleton};
+use self::constructor::{Constructor, construction, skeleton};
 pub use self::matching::Fate;
 
 /// What a save harms. Those from `Inlined` on concern one value, and are worked out again when it changes.
@@ -106,6 +106,7 @@ impl Plan {
                 }
             }
             values::plan_values(subject, self, node);
+            self.names[node].clone_from(&subject.scene.nodes[node].name);
         }
         (self.document, self.refreshed) = (subject.module.document.clone(), subject.scene.refreshed.len());
     }
@@ -121,11 +122,33 @@ impl Plan {
     fn edited_nodes(&self, subject: Subject) -> Option<Vec<usize>> {
         let (old, new) = (self.document.statements(), subject.document.statements());
         let nodes = subject.scene.refreshed.get(self.refreshed..).filter(|_| subject.scene.shape == self.shape)?;
-        let mut edited = old.iter().zip(new).filter(|(old, new)| !Arc::ptr_eq(&old.kind, &new.kind));
+        let mut edited = old.iter().zip(new).zip(0..).filter(|((old, new), _)| !Arc::ptr_eq(&old.kind, &new.kind));
+        let renames_nothing = self.renames.is_empty() && self.hazards[Kind::RenameCollision as usize].is_empty();
+        let keeps_its_local = |node: &usize| {
+            subject.scene.nodes[*node].name == self.names[*node]
+                || renames_nothing && renames::misnamed_local(subject, self, *node).is_none()
+        };
         let is_alike = old.len() == new.len()
-            && nodes.iter().all(|node| subject.scene.nodes[*node].name == self.names[*node])
-            && edited.all(|(old, new)| skeleton(&old.kind, &self.watched) == skeleton(&new.kind, &self.watched));
+            && nodes.iter().all(keeps_its_local)
+            && edited.all(|((old, new), row)| {
+                let [mut before, after] = [old, new].map(|statement| skeleton(&statement.kind, &self.watched));
+                if nodes.iter().any(|node| self.is_still_written_at(subject, *node, row)) {
+                    let [was, is] = [old, new]
+                        .map(|statement| construction(&statement.kind).and_then(|(_, call)| call.function.as_name()));
+                    let class = before.iter_mut().find(|word| Some(&**word) == was);
+                    class.into_iter().zip(is).for_each(|(word, is)| word.clone_from(is));
+                }
+                before == after
+            });
         is_alike.then(|| nodes.to_vec())
+    }
+
+    /// Whether a node's fate stands, whatever class the row now names.
+    fn is_still_written_at(&self, subject: Subject, index: usize, row: u32) -> bool {
+        let node = &subject.scene.nodes[index];
+        [self.fates[index], matching::built_by(subject, node, row)] == [Fate::Written(Some(row)); 2]
+            && self.count(Kind::InstanceChild, index, "") == 0
+            && !node.class.as_ref().is_some_and(|class| class.builds_children())
     }
 }
 

@@ -51,7 +51,7 @@ pub fn plan_renames(subject: Subject, plan: &mut Plan) {
 }
 
 /// The row and name of a node's local, unless the editor could have chosen that name.
-fn misnamed_local<'a>(subject: Subject<'a>, plan: &Plan, node: usize) -> Option<(u32, &'a Name)> {
+pub fn misnamed_local<'a>(subject: Subject<'a>, plan: &Plan, node: usize) -> Option<(u32, &'a Name)> {
     let (row, name) = (plan.locals[node]?, subject.scene.nodes[node].name.as_ref()?);
     let local = assigned_name(subject.kind(row))?;
     let is_lowercased = name.is_ascii() && local.bytes().eq(name.bytes().map(|byte| byte.to_ascii_lowercase()));

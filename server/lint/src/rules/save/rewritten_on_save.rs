@@ -1,7 +1,7 @@
 use syntax::Span;
 
-use super::editor::Kind;
 use super::editor::constructor::construction;
+use super::editor::{Fate, Kind};
 use super::report::{Hazard, report};
 use crate::context::Context;
 use crate::diagnostic::Severity;
@@ -81,8 +81,12 @@ fn describe(hazard: &Hazard) -> Finding {
                 (_, Some(_)) if is_dropped => format!("drops `{name}`, which is at its default"),
                 (Ok(text), Some(_)) => format!("writes this as `{text}`"),
                 (Ok(text), None) => format!("adds `{name}={text}`"),
+                (Err(emit::NoSource::Unknown(_)), _) => format!("may rewrite `{name}`"),
                 (Err(_), _) => format!("rewrites `{name}`"),
             }
+        }
+        (None, _) if !hazard.name.is_empty() => {
+            format!("may add or drop `{}`, which the constructor decides", hazard.name)
         }
         (None, name) => format!("renames this local to `{}`", name.map_or("", |name| name)),
     };
@@ -91,6 +95,9 @@ fn describe(hazard: &Hazard) -> Finding {
 
 fn place(hazard: &Hazard) -> Option<Span> {
     let Some(slot) = hazard.slot() else {
+        if let (Fate::Written(row), false) = (hazard.plan.fates[hazard.index], hazard.name.is_empty()) {
+            return Some(hazard.span(row?, construction(hazard.subject.kind(row?))?.1.function.span));
+        }
         let row = hazard.plan.locals[hazard.index]?;
         let syntax::ast::StatementKind::Assign { targets, .. } = hazard.subject.kind(row) else { return None };
         return Some(hazard.span(row, targets[0].span));

@@ -92,7 +92,7 @@ pub fn holds_absolute_path(value: &Value) -> bool {
 }
 
 /// What `ast.literal_eval` accepts.
-fn is_literal(expr: &Expr) -> bool {
+pub fn is_literal(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::None | ExprKind::Bool(_) | ExprKind::Str(_) => true,
         ExprKind::Tuple(items) | ExprKind::List(items) | ExprKind::Set(items) => items.iter().all(is_literal),

@@ -6,7 +6,7 @@ use emit::NoSource;
 use model::{Class, Function, NodeValue, Phase, SceneNode, Site, Value};
 use syntax::ast::{Argument, ArgumentKind, Call, Expr, ParameterKind, StatementKind};
 
-use super::arguments::{Treatment, has_names, holds_absolute_path, is_shape, treatment};
+use super::arguments::{Treatment, has_names, holds_absolute_path, is_literal, is_shape, treatment};
 use super::constructor::construction;
 use super::{Fate, Kind, Plan, Subject};
 use crate::arguments::{is_super_init, keyword_of};
@@ -39,7 +39,30 @@ pub fn plan_values(subject: Subject, plan: &mut Plan, index: usize) {
             None => {}
         }
     }
+    let rewritten = rewritten.or_else(|| worked_out(subject, plan.fates[index], index));
     rewritten.into_iter().for_each(|property| plan.add(Kind::Rewritten, index, property));
+}
+
+/// A property that the save may add to the call or drop from it, because the engine's constructor decides it.
+fn worked_out(subject: Subject<'_>, fate: Fate, index: usize) -> Option<&str> {
+    let node = &subject.scene.nodes[index];
+    let (Some(class), Fate::Written(Some(row))) = (&node.class, fate) else { return None };
+    let is_added = |name: &str, value: &Value| match value {
+        Value::Unknown(model::Unknown::Computed) => !matches!(name, "name" | "size_x" | "size_y"),
+        _ => name != "name" && emit::is_default(class, name, value) == Some(false),
+    };
+    let added = node.implied.iter().filter(|(name, value)| is_added(name, value)).map(|(name, _)| name.as_str());
+    let arguments = construction(subject.kind(row))?.1.arguments.iter();
+    let literals = arguments.filter(|argument| class.is_engine() && is_literal(&argument.value)).filter_map(keyword_of);
+    let ignored = literals.filter(|name| node.value(name).is_none() && class.property(name).is_some());
+    added
+        .chain(ignored.map(|name| name.as_str()))
+        .find(|name| emit::engine_computed(subject.scene, index, name).is_none())
+}
+
+/// Whether the engine makes something else, such as a `Vec3`, of a literal tuple.
+fn is_converted(argument: &Expr, value: &Value) -> bool {
+    matches!((&argument.kind, value), (syntax::ast::ExprKind::Tuple(_), Value::Unknown(model::Unknown::Computed)))
 }
 
 impl<'a> Slot<'a> {
@@ -91,6 +114,7 @@ impl<'a> Slot<'a> {
                 Treatment::Inlined => Some(Kind::Inlined),
                 Treatment::Respelt if value.as_number().is_some() => Some(Kind::Clamped),
                 Treatment::Respelt => Some(Kind::Rewritten),
+                Treatment::Same if is_converted(&argument.value, value) => Some(Kind::Rewritten),
                 Treatment::Same | Treatment::Kept | Treatment::Unproved => None,
             },
             (_, None) if !self.is_added() => None,

@@ -93,7 +93,7 @@ impl State {
             ExprKind::Call(call) => {
                 let is_constructor = match self.resolve(&call.function) {
                     Some(Value::Class(class)) => class.is_engine() && !class.is_node(),
-                    Some(Value::External(name)) => name == "pathlib.Path",
+                    Some(Value::External(name)) => name.as_str() == "pathlib.Path",
                     _ => call.function.as_name().is_some_and(|name| name == "float"),
                 };
                 is_constructor && call.arguments.iter().all(|argument| self.is_literal(&argument.value))

@@ -1,7 +1,9 @@
 //! Conditions: taking the arm that known values choose, or running every arm and merging what they wrote.
 
+use std::collections::BTreeSet;
+
 use syntax::Statement;
-use syntax::ast::{Case, Comparison, Expr, ExprKind, Pattern, StatementKind, UnaryOperator};
+use syntax::ast::{Case, Comparison, Expr, ExprKind, Name, Pattern, StatementKind, UnaryOperator};
 
 use super::journal::{CellId, Slot, Space};
 use super::state::{Context, Flow, Mode, Provenance, Since};
@@ -210,6 +212,7 @@ impl Machine<'_> {
         let mut fork: Option<Fork> = None;
         let mut taken: Option<Flow> = None;
         let mut is_exhausted = false;
+        let mut tested = BTreeSet::new();
         for row in clauses {
             self.row = row;
             let kind = &*rows[row as usize].kind;
@@ -221,8 +224,10 @@ impl Machine<'_> {
             if !is_exhausted {
                 answer = self.clause_test(kind, subject);
             }
+            tested.extend(class_tested(kind));
             if answer == Some(false) {
                 self.speculate(Mode::Dead, |machine| {
+                    tested.iter().for_each(|name| machine.forget_variable(name));
                     if is_exhausted {
                         machine.clause_test(kind, subject);
                     }
@@ -392,6 +397,20 @@ impl Machine<'_> {
         self.merge(fork);
         result
     }
+}
+
+/// The variables whose class a clause asks about. In code that it rules out, they stand for other objects.
+pub(super) fn class_tested(clause: &StatementKind) -> Vec<Name> {
+    let mut names = Vec::new();
+    if let StatementKind::If(test) | StatementKind::Elif(test) = clause {
+        let asks = |callee: &Name| matches!(callee.as_str(), "isinstance" | "type" | "hasattr");
+        test.walk(&mut |expr| {
+            let question = expr.as_call().filter(|call| call.function.as_name().is_some_and(asks));
+            let subject = question.and_then(|call| call.arguments.first()?.value.as_name());
+            names.extend(subject.filter(|name| *name != "self").cloned());
+        });
+    }
+    names
 }
 
 fn is_main_test(test: &Expr) -> bool {

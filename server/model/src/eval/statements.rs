@@ -17,8 +17,9 @@ impl Machine<'_> {
 
     pub(super) fn sequence(&mut self, rows: &[Statement], mut row: u32, end: u32) -> Flow {
         let doubt = self.context.doubt;
-        let mut flow = Flow::NEXT;
+        let (mut flow, mut last_row) = (Flow::NEXT, row);
         while row < end && flow.falls {
+            last_row = row;
             let (last, next) = self.step(rows, row);
             (flow, row) = (flow.then(last), next);
             if last.may_leave() {
@@ -27,6 +28,8 @@ impl Machine<'_> {
         }
         if row < end {
             self.speculate(Mode::Dead, |machine| {
+                let tested = super::branches::class_tested(&rows[last_row as usize].kind);
+                tested.iter().for_each(|name| machine.forget_variable(name));
                 while row < end {
                     row = machine.step(rows, row).1;
                 }

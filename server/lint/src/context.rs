@@ -26,6 +26,7 @@ pub(crate) struct Context<'a> {
     pub methods: Vec<Method<'a>>,
     /// What the editor's save would do, once a rule has asked.
     pub save: OnceCell<Option<Saved>>,
+    pub physics: OnceCell<crate::rules::physics::Found>,
 }
 
 impl<'a> Context<'a> {
@@ -44,6 +45,7 @@ impl<'a> Context<'a> {
             node_classes,
             methods: Vec::new(),
             save: OnceCell::new(),
+            physics: OnceCell::new(),
         };
         let faults = std::mem::take(&mut context.faults).into_iter();
         context.faults = faults.filter(|fault| !rests_on_changed_constant(&context, fault)).collect();

@@ -13,6 +13,8 @@ pub struct Diagnostic {
     pub span: Span,
     /// Best first.
     pub fixes: Vec<Fix>,
+    /// Other places in the file that it concerns, each with a few words.
+    pub related: Vec<(Span, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -13,11 +13,12 @@ pub(crate) struct Finding {
     message: String,
     fixes: Vec<Fix>,
     span: Option<Span>,
+    related: Vec<(Span, String)>,
 }
 
 impl Finding {
     pub fn new(message: impl Into<String>) -> Finding {
-        Finding { message: message.into(), fixes: Vec::new(), span: None }
+        Finding { message: message.into(), fixes: Vec::new(), span: None, related: Vec::new() }
     }
 
     /// Underlines another part of the same statement, one that takes work to find.
@@ -27,6 +28,11 @@ impl Finding {
 
     pub fn followed_by(self, text: &str) -> Finding {
         Finding { message: self.message + text, ..self }
+    }
+
+    pub fn with_related(mut self, related: impl IntoIterator<Item = (Span, String)>) -> Finding {
+        self.related.extend(related);
+        self
     }
 
     /// Takes an `Option` or a list, best first.
@@ -72,9 +78,9 @@ impl<'a> Findings<'a> {
             self.left_out += 1;
             return;
         }
-        let Finding { message, fixes, span: narrowed } = describe();
+        let Finding { message, fixes, span: narrowed, related } = describe();
         let span = narrowed.unwrap_or(span);
-        self.kept.push(Diagnostic { code: self.code, severity: self.severity, message, span, fixes });
+        self.kept.push(Diagnostic { code: self.code, severity: self.severity, message, span, fixes, related });
     }
 
     pub fn finish(mut self) -> Vec<Diagnostic> {

@@ -65,6 +65,10 @@ pub enum FaultKind {
     TooEarly(Early),
     /// On the later `add_child` call. `earlier` is that same call when a loop repeats it.
     AttachedTwice { class: Arc<Class>, earlier: Source, has_moved: bool },
+    /// On the callee or target: a physics body that is not in the tree ignores this member.
+    EarlyMotion { member: Name },
+    /// On a physics root's `backend`. It is a fault only if the project has no such backend.
+    BackendNamed { name: Name, dimension: u8 },
 }
 
 /// What was asked of a node that is not attached yet.
@@ -86,6 +90,7 @@ impl FaultKind {
         match self {
             RejectedValue { rejection: Rejection::Clamped(_), .. } | EndlessRecursion => &[],
             AttachedTwice { .. } | TooEarly(Early::Kept(_)) => &[],
+            EarlyMotion { .. } | BackendNamed { .. } => &[],
             TooEarly(Early::Above) => &["ValueError"],
             TooEarly(Early::Absolute) => &["KeyError"],
             MissingMember { .. } | UnknownSignal { .. } => &["AttributeError"],

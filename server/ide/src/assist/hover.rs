@@ -121,6 +121,7 @@ impl Pointer<'_> {
                 paragraphs.push("It may be absent, or there more than once.".into());
             }
             paragraphs.extend(scene.world_transform(node).map(|transform| world(&transform)));
+            paragraphs.extend(crate::physics::describe(self.scope.session, self.scope.file, &scene, node));
         }
         paragraphs.extend(help::of_class(self.scope, &instance.class).as_deref().map(help::markdown));
         Some(paragraphs)

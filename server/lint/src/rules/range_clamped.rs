@@ -1,6 +1,7 @@
 use model::{FaultKind, Rejection};
 use syntax::ast::StatementKind;
 
+use super::physics::zero_mass;
 use crate::arguments::{expression_at, is_number_literal};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
@@ -15,7 +16,7 @@ pub static RULE: Rule = Rule {
     explanation: "
 A `Property` with a `range` stores the nearest bound in place of a number outside it, and says nothing. A label with
 `font_size=96` is drawn at 72. The rule is silent for a property with `clamp=False`, such as a light's `intensity`,
-which keeps what it is given.
+which keeps what it is given. A body's mass of zero or less is reported by `zero-mass`.
 ",
     fix: Some(
         "
@@ -51,7 +52,7 @@ class Level(Node2D):
 };
 
 fn check(context: &Context, findings: &mut Findings) {
-    for fault in &context.faults {
+    for fault in context.faults.iter().filter(|fault| !zero_mass::covers(context, fault)) {
         let FaultKind::RejectedValue { class, property, value, rejection: Rejection::Clamped(stored) } = &fault.kind
         else {
             continue;

@@ -47,6 +47,7 @@ pub(crate) fn diagnostic(error: &ReadError, severity: Severity) -> Diagnostic {
         message: sentence(&error.to_string()),
         span: Span::default(),
         fixes: Vec::new(),
+        related: Vec::new(),
     }
 }
 

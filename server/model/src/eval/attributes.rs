@@ -395,6 +395,7 @@ impl Machine<'_> {
             }
             return;
         }
+        self.check_early_motion(object, name, target);
         self.apply_effects(object, name, &Arguments::none(target).with(vec![argument]));
     }
 

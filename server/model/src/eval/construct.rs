@@ -232,6 +232,9 @@ impl Machine<'_> {
         }
         let mut bound =
             self.bind_arguments(parameters, &mut arguments, (class.is_node() && !class.is_opaque).then_some(class));
+        if let Some(owner) = class.mro().nth(position).filter(|_| !parameters.is_empty() && class.is_node()) {
+            self.keep_physics_arguments(object, owner, parameters, &bound.values);
+        }
         // Clamping does no harm to a value that is then overwritten.
         bound.extra_keywords.retain(|Argument { keyword, value, .. }| {
             let keyword = keyword.as_deref().unwrap_or_default();

@@ -22,6 +22,7 @@ mod lookups;
 mod loops;
 pub(crate) mod memory;
 mod nodes;
+pub(crate) mod physics;
 mod plans;
 mod replay;
 mod shapes;

@@ -69,6 +69,7 @@ impl Machine<'_> {
             _ => match LookupKind::of_method(name) {
                 Some(kind) => return self.look_up(object, kind, &arguments),
                 None => {
+                    self.check_early_motion(object, name, arguments.callee);
                     self.note_engine_call(name, arguments.callee);
                     self.apply_effects(object, name, &arguments)
                 }

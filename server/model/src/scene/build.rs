@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{NodeValue, Scene, SceneNode, Site, TOO_DEEP};
 use crate::eval::journal::{Journal, Slot, Space, Step};
 use crate::eval::memory::freeze;
+use crate::eval::physics::KEPT;
 use crate::eval::state::{Owner, Provenance};
 use crate::eval::{Evaluation, MAX_TREE_DEPTH, Observation};
 use crate::source::Source;
@@ -108,12 +109,14 @@ impl Scene {
             built: Site {
                 source: instance.source,
                 phase: super::Phase::Construction,
+                order: 0,
                 callers: Vec::new(),
                 receiver: None,
             },
             attached: None,
             values: Vec::new(),
             implied: Vec::new(),
+            arguments: Box::default(),
             has_other_values: true,
             object,
             holds_containers: false,
@@ -130,7 +133,9 @@ impl SceneNode {
         let Owner::Instance(instance) = journal.owner(self.object) else { return };
         self.class = (instance.provenance != Provenance::Mystery).then(|| instance.class.clone());
         self.complete = self.is_tracked && self.class.as_ref().is_some_and(|class| !class.builds_children());
-        let site_of = |entry: u32| Some(site(journal, journal.step_of(entry), journal.entry(entry).origin?.at));
+        let site_of = |entry: u32| {
+            Some(Site { order: entry, ..site(journal, journal.step_of(entry), journal.entry(entry).origin?.at) })
+        };
         self.built = site(journal, journal.step_that_made(self.object), instance.source);
         self.attached = journal.peek_slot(self.object, Slot::Parent).and_then(site_of);
 
@@ -163,9 +168,13 @@ impl SceneNode {
                 }
             }
         }
+        let mut arguments = Vec::new();
         for cell in journal.cells_of(self.object, Space::Attribute) {
             let name = &journal.cell(cell).name;
             let latest = journal.peek(cell).filter(|entry| !journal.entry(*entry).value.is_unbound());
+            if let Some((entry, (parameter, _))) = latest.zip(KEPT.iter().find(|(_, attribute)| name == attribute)) {
+                arguments.push((*parameter, journal.entry(entry).value.clone()));
+            }
             let latest = latest.filter(|_| name == "name" || instance.class.property(name).is_some());
             let Some((entry, written)) = latest.and_then(|entry| Some((entry, journal.entry(entry).origin?))) else {
                 continue;
@@ -196,6 +205,7 @@ impl SceneNode {
             None => self.class.as_ref().filter(|_| is_closed).map(|class| class.name.clone()),
         };
         (self.values, self.implied, self.holds_containers) = (values, implied, holds_containers);
+        self.arguments = arguments.into();
         self.has_other_values = !is_closed || changed.is_some();
     }
 }
@@ -209,6 +219,7 @@ fn site(journal: &Journal, step: &Step, source: Source) -> Site {
     Site {
         source,
         phase: step.context.phase,
+        order: 0,
         callers,
         receiver: frames.into_iter().find_map(|frame| Some(frame.method_of.as_ref()?.0)),
     }

@@ -51,6 +51,8 @@ pub struct SceneNode {
     pub values: Vec<NodeValue>,
     /// The properties that the engine's constructors are known to set besides.
     pub implied: Vec<(Name, Value)>,
+    /// What a physics root or joint was given that is not a property, by parameter.
+    pub arguments: Box<[(&'static str, Value)]>,
     /// Its constructor may have been given other values, or unknown code may have changed some.
     pub has_other_values: bool,
     object: ObjectId,
@@ -77,6 +79,8 @@ pub struct NodeValue {
 pub struct Site {
     pub source: Source,
     pub phase: Phase,
+    /// Among a scene's attachments and assignments, a later one has a greater number. 0 for any other site.
+    pub order: u32,
     /// The callee of each call that led here, innermost first. For a hook or the root's constructor, the node's `built`.
     pub callers: Vec<Source>,
     /// The innermost object whose method was running: see [`Scene::node_of`].

@@ -34,12 +34,19 @@ impl SceneNode {
         }
     }
 
+    /// What its class gives a property, whatever has happened to this node.
+    pub fn default(&self, name: &str) -> Option<Value> {
+        let property = self.class.as_ref()?.property(name)?;
+        property.accept(&property.default).ok()
+    }
+
     /// The engine's class that gives it a transform.
     fn space(&self) -> Option<&'static str> {
         ["Node2D", "Node3D"].into_iter().find(|space| self.class.as_ref().is_some_and(|class| class.extends(space)))
     }
 
-    fn local_transform(&self) -> Transform {
+    /// With `is_at_rest`, a part that the code is not seen to set has its default.
+    fn local_transform(&self, is_at_rest: bool) -> Transform {
         // Controls add their layout, and bones their pose.
         let is_plain = |method: &str| {
             let owner = self.class.as_ref().and_then(|class| class.member(method)).map(|(owner, _)| owner);
@@ -48,7 +55,10 @@ impl SceneNode {
         if !is_plain("_recompute_global_transform") || !is_plain("_layout_offset") {
             return Transform::unknown(COMPUTED);
         }
-        let [position, rotation, scale] = ["position", "rotation", "scale"].map(|name| self.effective(name));
+        let [position, rotation, scale] = ["position", "rotation", "scale"].map(|name| match self.effective(name) {
+            Value::Unknown(_) if is_at_rest && self.value(name).is_none() => self.default(name).unwrap_or(COMPUTED),
+            value => value,
+        });
         Transform { position, rotation, scale }
     }
 }
@@ -56,6 +66,15 @@ impl SceneNode {
 impl Scene {
     /// `None` unless the node is a `Node2D` or `Node3D`. A parent of any other kind ends the chain, as does `top_level`.
     pub fn world_transform(&self, node: usize) -> Option<Transform> {
+        self.transform(node, false)
+    }
+
+    /// The same, when the scene's caller leaves its root where it is.
+    pub fn transform_at_rest(&self, node: usize) -> Option<Transform> {
+        self.transform(node, true)
+    }
+
+    fn transform(&self, node: usize, is_root_at_rest: bool) -> Option<Transform> {
         let space = self.nodes[node].space()?;
         let mut chain = Vec::new();
         for node in self.lineage(node).map(|node| &self.nodes[node]) {
@@ -64,7 +83,7 @@ impl Scene {
                 chain.extend(could_be_spatial.then(|| Transform::unknown(Value::RUNTIME)));
                 break;
             }
-            chain.push(node.local_transform());
+            chain.push(node.local_transform(is_root_at_rest && node.parent.is_none()));
             let has_2d_parent = space == "Node2D" && node.parent.is_some();
             match has_2d_parent.then(|| node.effective("top_level")) {
                 None | Some(Value::Bool(false)) => {}
@@ -82,7 +101,7 @@ impl Transform {
     }
 
     /// Scales multiply axis by axis whatever the rotations, so there is never any shear.
-    fn applied_to(&self, local: &Transform) -> Transform {
+    pub fn applied_to(&self, local: &Transform) -> Transform {
         let scaled = combine(&local.position, &self.scale, |length, factor| length * factor);
         let rotation = match (&self.rotation, &local.rotation) {
             (Value::Quat(outer), Value::Quat(inner)) => Value::Quat(Arc::new(product(**outer, **inner))),

@@ -67,7 +67,7 @@ impl Location {
 impl<'a> Finding<'a> {
     /// A file that cannot be read has no `document`.
     pub fn new(filename: &'a Path, document: Option<&Document>, diagnostic: Diagnostic, allowed: Safety) -> Self {
-        let Diagnostic { code, severity, message, span, fixes } = diagnostic;
+        let Diagnostic { code, severity, message, span, fixes, .. } = diagnostic;
         let locate = |offset| document.map_or(Location { row: 1, column: 1 }, |text| Location::new(text, offset));
         let edit = |edit: &syntax::Edit| Edit {
             content: edit.text.clone(),

@@ -177,7 +177,15 @@ impl Server {
         let document = view.files.document(target.file).ok();
         let positions = document.as_deref().map(|document| target.positions(document, self.abilities().encoding));
         let range = |span| positions.map_or_else(Range::default, |positions| positions.range(span));
-        findings.iter().map(|finding| diagnostic(finding, range(finding.span))).collect()
+        let link = |(span, message): &(syntax::Span, String)| DiagnosticRelatedInformation {
+            location: Location::new(target.uri.clone(), range(*span)),
+            message: message.clone(),
+        };
+        let convert = |finding: &lint::Diagnostic| Diagnostic {
+            related_information: (!finding.related.is_empty()).then(|| finding.related.iter().map(link).collect()),
+            ..diagnostic(finding, range(finding.span))
+        };
+        findings.iter().map(convert).collect()
     }
 
     /// Whether the client gets a file's findings, since it is open or in the workspace.

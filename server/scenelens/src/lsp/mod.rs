@@ -16,6 +16,7 @@ mod handlers;
 mod navigation;
 mod output;
 mod parent;
+mod physics;
 mod positions;
 mod progress;
 mod refactor;
@@ -46,6 +47,7 @@ pub fn run(options: files::Options) -> ExitCode {
     let (service, socket) = LspService::build(|client| {
         Handlers(Arc::new(Server::new(client, options, foreground, background, stop.clone())))
     })
+    .custom_method("scenelens/physics", Handlers::physics)
     .custom_method("scenelens/emitDiff", Handlers::emit_diff)
     .finish();
     let server = service.inner().0.clone();

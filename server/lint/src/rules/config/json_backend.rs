@@ -1,5 +1,6 @@
 use config::Value;
 use config::backends::{Lack, NAMES, lack};
+use syntax::Span;
 
 use super::{File, Reporter, not_python};
 use crate::diagnostic::{Fix, Safety, Severity};
@@ -28,8 +29,6 @@ project's code or another installed package may register a backend.
 
 pub(super) fn check(file: &File, reporter: &mut Reporter) {
     let Some(item) = file.parsed.at(&["general", "physics_backend"]) else { return };
-    let choose = |name: &str, safety| Fix::replace(item.span, &format!("\"{name}\""), safety);
-    let names = || alternatives(NAMES.map(|name| format!("`{name}`")));
     let Some(name) = item.text() else {
         // The engine takes whatever Python counts as false for no choice.
         let is_set = match &item.value {
@@ -43,20 +42,26 @@ pub(super) fn check(file: &File, reporter: &mut Reporter) {
         return;
     };
     let Some(lack) = lack(file.session, file.parsed.file, name) else { return };
-    reporter.report(item.span, || {
-        let guesses = match lack {
-            Lack::NotInstalled(distribution) => {
-                return Finding::new(format!("The backend `{name}` is not installed. Install `{distribution}`."))
-                    .with_fixes([choose("auto", Safety::Unsafe)]);
-            }
-            Lack::Unknown if name.eq_ignore_ascii_case("chipmunk") => {
-                Guesses { words: vec!["pymunk"], is_clear: false }
-            }
-            Lack::Unknown => Guesses::loosely(name, &NAMES),
-        };
-        let advice = if guesses.words.is_empty() { format!(" Name {}.", names()) } else { guesses.question() };
-        let fallback = (!guesses.words.contains(&"auto")).then(|| choose("auto", Safety::Unsafe));
-        Finding::new(format!("No physics backend is called `{name}`.{advice}"))
-            .with_fixes(guesses.words.iter().map(|name| choose(name, guesses.safety())).chain(fallback))
-    });
+    reporter.report(item.span, || refusal(name, lack, Some(item.span)));
+}
+
+/// `literal` is the string that holds the name, in JSON or Python.
+pub fn refusal(name: &str, lack: Lack, literal: Option<Span>) -> Finding {
+    let choose = |name: &str, safety| literal.map(|span| Fix::replace(span, &format!("\"{name}\""), safety));
+    let guesses = match lack {
+        Lack::NotInstalled(distribution) => {
+            return Finding::new(format!("The backend `{name}` is not installed. Install `{distribution}`."))
+                .with_fixes(choose("auto", Safety::Unsafe));
+        }
+        _ if name.eq_ignore_ascii_case("chipmunk") => Guesses { words: vec!["pymunk"], is_clear: false },
+        _ => Guesses::loosely(name, &NAMES),
+    };
+    let advice = if guesses.words.is_empty() { format!(" Name {}.", names()) } else { guesses.question() };
+    let fallback = choose("auto", Safety::Unsafe).filter(|_| !guesses.words.contains(&"auto"));
+    Finding::new(format!("No physics backend is called `{name}`.{advice}"))
+        .with_fixes(guesses.words.iter().filter_map(|name| choose(name, guesses.safety())).chain(fallback))
+}
+
+fn names() -> String {
+    alternatives(NAMES.map(|name| format!("`{name}`")))
 }

@@ -1,6 +1,6 @@
 //! The rules on `simvx.toml` and `.simvx/config.json`, and on the actions that a project declares.
 
-mod json_backend;
+pub(super) mod json_backend;
 mod json_ignored_key;
 mod json_syntax;
 mod toml_bad_binding;

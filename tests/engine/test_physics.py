@@ -62,6 +62,7 @@ def travel(source: str, name: str, ticks: int) -> float:
     namespace: dict = {}
     exec(header(source) + source, namespace)
     tree, root = SceneTree(), namespace[name]()
+    tree.physics_interpolation = False
     tree.set_root(root)
     mover = root.find("Mover")
     start, furthest = tuple(mover.world_position), 0.0
@@ -75,7 +76,7 @@ def numbers(chance: random.Random, count: int, low: float, high: float) -> str:
     return ", ".join(str(round(chance.uniform(low, high), 3)) for _ in range(count))
 
 
-def random_shape(chance: random.Random, dimension: int, segments: bool = True) -> str:
+def random_shape(chance: random.Random, dimension: int, segments: bool) -> str:
     radius, height, half = numbers(chance, 1, 0.2, 0.9), numbers(chance, 1, 0.4, 3), numbers(chance, dimension, 0.2, 1.2)
     ends = f"({numbers(chance, 2, -1, 0)}), ({numbers(chance, 2, 0.1, 1)})"
     if dimension == 3:
@@ -132,9 +133,13 @@ def test_overlaps_are_those_that_the_engine_pushes_apart(scenelens, report, tmp_
     chance, pairs = random.Random(6), []
     for number in range(PAIRS):
         dimension, is_rotated = chance.choice((2, 3)), chance.random() < 0.5
-        other, mover = (f"{random_shape(chance, dimension)}, {random_pose(chance, dimension, is_rotated)}" for _ in "ab")
-        root = f'backend="builtin", gravity={(0,) * dimension}'
         mode = chance.choice(["static", "static", "kinematic", "dynamic"])
+        # The builtin backend raises for a dynamic segment.
+        other, mover = (
+            f"{random_shape(chance, dimension, segments)}, {random_pose(chance, dimension, is_rotated)}"
+            for segments in (mode != "dynamic", False)
+        )
+        root = f'backend="builtin", gravity={(0,) * dimension}'
         source = scene(f"Pair{number}", dimension, root, f'mode="{mode}", {other}', f'name="Mover", {mover}')
         pairs.append((source, is_rotated))
     for first in range(0, PAIRS, PAIRS_PER_FILE):

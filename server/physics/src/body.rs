@@ -382,7 +382,7 @@ fn form_of(class: &Arc<Class>, given: &Dict) -> Option<Form> {
             (a != b && (radius.is_nan() || radius >= 0.0)).then_some(Form::Segment { a, b, radius })?
         }
         _ => match (size("height")? / 2.0, size("radius")?) {
-            (half, radius) if half <= radius => Form::Ball(radius),
+            (half, radius) if half <= radius => Form::Capsule { half: 0.0, radius },
             (half, radius) => Form::Capsule { half: half - radius, radius },
         },
     })
@@ -425,7 +425,11 @@ fn place(form: Form, transform: &Transform, dimension: u8) -> Result<Option<Coll
     };
     let (Some(position), Some(rotation)) = (position, rotation) else { return Ok(None) };
     let sizes = lengths(form);
-    let has_vanished = !matches!(form, Form::Segment { .. }) && sizes[..if is_flat { 2 } else { 3 }].contains(&0.0);
+    let has_vanished = match form {
+        Form::Segment { a, b, .. } => a == b,
+        Form::Capsule { radius, .. } => radius == 0.0,
+        _ => sizes[..usize::from(dimension)].contains(&0.0),
+    };
     let fits = sizes.into_iter().chain(position.to_array()).all(|length| length.abs() <= MAX_LENGTH);
     Ok((fits && !has_vanished).then_some(Collider { form, is_flat, position, rotation }))
 }

@@ -13,7 +13,7 @@ const NUDGE: Vec3 = Vec3::new(1.3e-4, 2.9e-4, 0.7e-4);
 pub(crate) enum Form {
     Ball(f32),
     Box(Vec3),
-    /// `half` is of the straight part alone.
+    /// `half` is of the straight part alone, and may be 0.
     Capsule {
         half: f32,
         radius: f32,
@@ -29,7 +29,7 @@ pub(crate) enum Form {
     },
 }
 
-/// Every number in it is finite, and every size but a segment's radius is above zero.
+/// Every number in it is finite, and it has some extent.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Collider {
     pub form: Form,

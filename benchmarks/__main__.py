@@ -10,12 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import assisting, cold, editing, emit, formatting, navigation, scenes
+from . import assisting, cold, editing, emit, formatting, navigation, physics, scenes
 from .tools import RUFF, TY, BenchmarkError, Tool, scenelens
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SIZES = [100, 1000, 10000]
-PARTS = [*(form.folder for form in scenes.FORMS), "cold", "format", "assist", "navigation", "emit"]
+PARTS = [*(form.folder for form in scenes.FORMS), "cold", "format", "assist", "navigation", "emit", "physics"]
 PEERS = {tool.name: tool for tool in (RUFF, TY)}
 
 # One figure for each tool, ours first: a median with its 95th percentile, or a single number.
@@ -107,6 +107,19 @@ def compare_assistance(tools: list[Tool], nodes: int, scratch: Path, quick: bool
     print_table(f"Completion and hover after an edit, {nodes:,} nodes", servers, rows)
 
 
+def compare_physics(tools: list[Tool], scratch: Path, quick: bool) -> None:
+    scene, heap = physics.write_scene(scratch / "floor", 4.0), physics.write_scene(scratch / "heap", 0.0)
+    # A peer reports no overlap, so it is timed on a fault in the same argument.
+    faults = [editing.UNDEFINED_NAME if tool.name in PEERS else physics.MOVE for tool in tools]
+    edits = [
+        editing.measure(tool, scene, [fault], 1, 10 if quick else 30).edit_milliseconds[fault]
+        for tool, fault in zip(tools, faults, strict=True)
+    ]
+    checks = [cold.measure(tool, heap.parent, 1 if quick else 5) for tool in tools]
+    rows: list[Row] = [(physics.MOVE.title, [*edits]), ("Cold check, all at one point", [*checks])]
+    print_table(f"Physics, {physics.BODIES:,} bodies", tools, rows)
+
+
 def main() -> None:
     arguments = parse_arguments()
     if arguments.write_scenes:
@@ -137,6 +150,8 @@ def main() -> None:
         if "navigation" in arguments.only:
             rows = navigation.measure(tools[0], scratch, arguments.quick)
             print_table("Navigation in a large workspace", tools[:1], rows)
+        if "physics" in arguments.only:
+            compare_physics(tools, scratch, arguments.quick)
         if "emit" in arguments.only:
             times = emit.measure(tools[0], scratch, 3 if arguments.quick else 21)
             print_table("Emit", [tools[0], Tool("emit_scene", Path(), ())], [(f"{emit.NODES:,} nodes", list(times))])

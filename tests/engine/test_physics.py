@@ -77,7 +77,11 @@ def numbers(chance: random.Random, count: int, low: float, high: float) -> str:
 
 
 def random_shape(chance: random.Random, dimension: int, segments: bool) -> str:
-    radius, height, half = numbers(chance, 1, 0.2, 0.9), numbers(chance, 1, 0.4, 3), numbers(chance, dimension, 0.2, 1.2)
+    radius, height, half = (
+        numbers(chance, 1, 0.2, 0.9),
+        numbers(chance, 1, 0.4, 3),
+        numbers(chance, dimension, 0.2, 1.2),
+    )
     ends = f"({numbers(chance, 2, -1, 0)}), ({numbers(chance, 2, 0.1, 1)})"
     if dimension == 3:
         shapes = [f"SphereShape3D({radius})", f"BoxShape3D(({half}))", f"CylinderShape3D({radius}, {height})"]
@@ -159,7 +163,9 @@ def test_overlaps_are_those_that_the_engine_pushes_apart(scenelens, report, tmp_
             counts["pushed"] += 1
             missed += [source] * (number not in reported)
     report.share("Reported overlaps that the engine pushes apart", len(reported) - len(false), len(reported))
-    found = report.share("Unrotated pairs pushed apart that are reported", counts["pushed"] - len(missed), counts["pushed"])
+    found = report.share(
+        "Unrotated pairs pushed apart that are reported", counts["pushed"] - len(missed), counts["pushed"]
+    )
     report.require_none("physics-false-overlaps", false)
     report.require(found >= 0.95, "physics-missed-overlaps", missed)
 

@@ -146,6 +146,23 @@ impl Collider {
             });
             return ways.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(depth, _)| *depth > 0.0);
         }
+        // The general query fails on capsules that share an axis.
+        if let (Form::Capsule { half, radius }, Form::Capsule { half: other_half, radius: other_radius }, false) =
+            (this.form, other.form, self.is_flat)
+        {
+            let (up, other_up) = (this.rotation * Vec3::Y, other.rotation * Vec3::Y);
+            let own = solid::shape::Segment::new(this.position - up * half, this.position + up * half);
+            let others = solid::shape::Segment::new(-other_up * other_half, other_up * other_half);
+            let (at, other_at) = solid::query::details::closest_points_segment_segment_with_locations(
+                &solid::math::Pose::IDENTITY,
+                &own,
+                &others,
+            );
+            let gap = own.point_at(&at) - others.point_at(&other_at);
+            let across = up.cross(other_up).normalize_or(up.any_orthonormal_vector());
+            let way = if gap.length() > 1e-5 { gap.normalize() } else { across };
+            return Some((radius + other_radius - gap.length(), way)).filter(|(depth, _)| *depth > 0.0);
+        }
         let ask = |this: &Collider| {
             in_space!(self.is_flat, |parry, posed, _into, from| {
                 let ((pose, shape), (other_pose, other_shape)) = (posed(this), posed(&other));

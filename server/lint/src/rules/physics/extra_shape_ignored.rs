@@ -56,7 +56,7 @@ fn check(context: &Context, findings: &mut Findings) {
             } else {
                 format!("the first, {}", subject.other(*used).name())
             };
-            let lone = extra.call().filter(|site| {
+            let lone = extra.call().filter(|site| context.document.comments(site.row).is_empty()).filter(|site| {
                 let StatementKind::Expression(expr) = context.kind(site.row) else { return false };
                 expr.as_call().is_some_and(|call| {
                     call.function.as_attribute().is_some_and(|callee| callee.value.last_name().is_some())

@@ -127,7 +127,7 @@ impl<'a> Subject<'a> {
         match node.value(property) {
             Some(given) => {
                 let is_keyword = given.assigned.is_none() && call.keyword(property).is_some();
-                is_keyword.then(|| call.set_keyword(property, text))
+                (is_keyword && call.document.comments(call.row).is_empty()).then(|| call.set_keyword(property, text))
             }
             None => node.class.as_ref()?.is_engine().then(|| call.add_keyword(property, text)),
         }

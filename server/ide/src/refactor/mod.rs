@@ -32,6 +32,8 @@ pub enum Operation {
     Delete,
     Reparent(Origin),
     Extract,
+    /// With the new `position`.
+    Place(Value),
 }
 
 /// What tells a node from others in any evaluation of one text: the call that builds it, then those that lead there.
@@ -67,6 +69,7 @@ pub fn perform(cache: &Cache, files: &Snapshot, file: FileId, refactoring: &Refa
             let values = free_name(&editor, class).map(|name| ("name".into(), Value::Str(name.into())));
             editor.add_child(node, &NewNode { class: class.clone(), values: values.into_iter().collect() })?;
         }
+        Operation::Place(position) => editor.set_value(node, "position", position)?,
         Operation::Delete => editor.remove(node)?,
         Operation::Reparent(parent) => editor.reparent(node, parent.find(&editor)?)?,
         Operation::Extract => editor.extract(node, &editor.prefab_name(node)?)?,

@@ -40,6 +40,11 @@ pub fn offers(session: &Session, file: FileId, offset: u32) -> Vec<Offer> {
         let rows = index.0.entry(scene.shape).or_insert_with(|| rows_of(scene, file));
         let here = &rows[rows.partition_point(|(at, _)| *at < row)..rows.partition_point(|(at, _)| *at <= row)];
         if let Some(node) = node_at(document, scene, (file, row, offset), here) {
+            offers.extend(crate::physics::moves(session, file, scene, node).into_iter().filter_map(|(title, to)| {
+                let (class, node) = (scene.nodes[0].class_name()?.into(), Origin::of(&scene.nodes[node]));
+                let refactoring = Refactoring::Tree { class, node, operation: Operation::Place(to) };
+                Some(Offer { title: title.into(), refactoring })
+            }));
             offers.extend(tree_offers(document, scene, node));
             break;
         }

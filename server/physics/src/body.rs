@@ -188,7 +188,8 @@ impl<'a> Reader<'a> {
             body.filter = body.filter.map(|filter| Filter { layer: 0, mask: 0, ..filter });
             return body;
         }
-        let is_built_plainly = !traits.enters_its_own_way && !(matches!(role, Role::Area(_)) && monitoring.is_opaque());
+        let may_be_idle = matches!(role, Role::Area(_)) && monitoring.is_opaque();
+        let is_built_plainly = !(traits.enters_its_own_way || may_be_idle);
 
         let shape = chosen_shape(scene, roles, index, own_shape, is_built_plainly.then_some(entered), problems);
         let (holder, class, sizes) = match shape {
@@ -333,7 +334,7 @@ fn chosen_shape(
             ("rotation", value) => rotation_of(value).is_none_or(|rotation| rotation.is_near_identity()),
             _ => true,
         };
-        if !is_idle && !(given.name == "position" && is_pickable(collider)) {
+        if !(is_idle || given.name == "position" && is_pickable(collider)) {
             problems.push(Problem::IgnoredTransform { collider: first, property: given.name.to_string() });
         }
     }

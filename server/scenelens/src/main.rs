@@ -2,9 +2,7 @@
 
 mod cli;
 mod lsp;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+mod memory;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
             problems.push(Problem::WrongDimension { holder, shape: class.name.to_string() });
             return body;
         }
-        if class.name == "ConcaveMeshShape3D" && motion == Some(Motion::Dynamic) {
+        if class.name == "ConcaveMeshShape3D" && motion.is_some_and(|it| !matches!(it, Motion::Static | Motion::Area)) {
             problems.push(Problem::ConcaveDynamic { holder });
         }
         let Some(form) = form_of(&class, &sizes) else { return body };

@@ -1,6 +1,6 @@
 use physics::Problem;
 
-use super::report::report;
+use super::report::{Subject, report};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
 use crate::findings::{Finding, Findings};
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 A body or area is built from its `shape`, or else from its first direct `CollisionShape` child of the same dimension.
 With neither, the engine logs a warning and builds nothing. An area with `monitoring=False` needs none.
 ",
-    fix: Some("Gives it a default shape. Unsafe."),
+    fix: Some("Gives it a default shape, unless there is a collider somewhere below it. Unsafe."),
     example: Example {
         bad: &[(
             "scene.py",
@@ -51,7 +51,7 @@ fn check(context: &Context, findings: &mut Findings) {
             } else {
                 ("SphereShape3D", "CollisionShape3D")
             };
-            let fix = subject.call().and_then(|call| {
+            let fix = subject.call().filter(|_| !has_collider_below(subject)).and_then(|call| {
                 let edits = context
                     .engine_import(shape, call.row)?
                     .into_iter()
@@ -65,4 +65,12 @@ fn check(context: &Context, findings: &mut Findings) {
             .with_fixes(fix)
         }))
     });
+}
+
+fn has_collider_below(subject: Subject) -> bool {
+    let nodes = &subject.scene.nodes;
+    let below = nodes[subject.node + 1..].iter().take_while(|node| node.parent >= Some(subject.node));
+    below
+        .flat_map(|node| &node.class)
+        .any(|class| class.extends("CollisionShape2D") || class.extends("CollisionShape3D"))
 }

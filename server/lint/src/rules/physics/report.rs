@@ -129,7 +129,10 @@ impl<'a> Subject<'a> {
                 let is_keyword = given.assigned.is_none() && call.keyword(property).is_some();
                 (is_keyword && call.document.comments(call.row).is_empty()).then(|| call.set_keyword(property, text))
             }
-            None => node.class.as_ref()?.is_engine().then(|| call.add_keyword(property, text)),
+            None => {
+                let class = node.class.as_ref().filter(|class| class.is_engine());
+                class?.property(property).map(|_| call.add_keyword(property, text))
+            }
         }
     }
 }

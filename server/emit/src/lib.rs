@@ -17,6 +17,6 @@ mod wrap;
 pub use computed::{Computed, engine_computed, placed_by_parent};
 pub use expression::{expression_describes, expression_is_opaque, expression_reads_a_shape};
 pub use kwargs::{Kwargs, can_leave_off, is_default, iter_runtime_kwargs, keyword_rank};
-pub use names::{helper_import_module, structural_type_name, var_name_base};
+pub use names::{helper_import_module, is_named_after, structural_type_name, var_name_base};
 pub use scene::{Options, Refusal, emit_node_construction, emit_scene};
 pub use value::{NoSource, UsedTypes, emit_value};

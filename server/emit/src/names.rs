@@ -56,6 +56,18 @@ pub fn var_name_base(name: &str) -> String {
     base
 }
 
+/// Whether a local is a node's [`var_name_base`], with or without a count. The editor's save renames any other.
+pub fn is_named_after(local: &str, node: &str) -> bool {
+    let is_count = |count: &str| !count.is_empty() && count.bytes().all(|byte| byte.is_ascii_digit());
+    // Most locals are the name in lower case, which takes no allocation to see.
+    let is_lowered = local.bytes().eq(node.bytes().map(|byte| byte.to_ascii_lowercase()));
+    if is_lowered && node.is_ascii() && RESERVED.binary_search(&local).is_err() {
+        return true;
+    }
+    let rest = local.strip_prefix(&var_name_base(node));
+    rest.is_some_and(|rest| rest.is_empty() || rest.strip_prefix('_').is_some_and(is_count))
+}
+
 /// The module that a name in [`crate::UsedTypes`] comes from.
 pub fn helper_import_module(name: &str) -> &'static str {
     if name == "Path" { "pathlib" } else { CORE }

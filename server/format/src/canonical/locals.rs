@@ -29,9 +29,10 @@ impl Renames {
             && let (Some(local), Some(name), Some(init)) = (target.as_name(), &node.name, statement.parent)
             && value.span == site.span
             && is_init(site.document, init)
-            && let Some(base) = wanted_local(local, name)
+            && !emit::is_named_after(local, name)
             && has_fixed_name(site, node)
         {
+            let base = emit::var_name_base(name);
             let rename = Rename { local: local.clone(), span: site.document.absolute(site.row, target.span), base };
             self.0.entry(init).or_default().entry(site.row).or_insert(rename);
         }
@@ -51,6 +52,7 @@ impl Renames {
                 if bindings.get(local.as_str()) != Some(&1)
                     || !locals.can_rename(&local)
                     || !edit::names::is_identifier(&base)
+                    || base == "__debug__"
                 {
                     continue;
                 }
@@ -87,13 +89,4 @@ fn has_fixed_name(site: CallSite, node: &SceneNode) -> bool {
                 && arguments.all(|argument| argument.kind != ArgumentKind::DoubleStar)
         }
     }
-}
-
-/// The emitter's name for the local of a node, unless the local is that already, with or without a count.
-fn wanted_local(local: &str, node_name: &str) -> Option<String> {
-    let base = emit::var_name_base(node_name);
-    let is_count = |count: &str| !count.is_empty() && count.bytes().all(|byte| byte.is_ascii_digit());
-    let is_kept =
-        local.strip_prefix(&base).is_some_and(|rest| rest.is_empty() || rest.strip_prefix('_').is_some_and(is_count));
-    (!is_kept).then_some(base)
 }

@@ -54,13 +54,7 @@ pub fn plan_renames(subject: Subject, plan: &mut Plan) {
 pub fn misnamed_local<'a>(subject: Subject<'a>, plan: &Plan, node: usize) -> Option<(u32, &'a Name)> {
     let (row, name) = (plan.locals[node]?, subject.scene.nodes[node].name.as_ref()?);
     let local = assigned_name(subject.kind(row))?;
-    let is_lowercased = name.is_ascii() && local.bytes().eq(name.bytes().map(|byte| byte.to_ascii_lowercase()));
-    if is_lowercased && !["_", "case", "match", "type"].contains(&local.as_str()) {
-        return None;
-    }
-    let is_number = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|byte| byte.is_ascii_digit());
-    let suffix = local.strip_prefix(&var_name_base(name));
-    let is_usual = suffix.is_some_and(|suffix| suffix.is_empty() || suffix.strip_prefix('_').is_some_and(is_number));
+    let is_usual = emit::is_named_after(local, name);
     (!is_usual && construction(subject.kind(row))?.1.function.as_name().is_some()).then_some((row, local))
 }
 

@@ -110,7 +110,7 @@ impl<'a> Calls<'a> {
             let may_go =
                 node.parent.is_some() && argument.kind != ArgumentKind::Positional && !runs_users_hook(class, name);
             let mut used = UsedTypes::new();
-            if may_go && emit::can_leave_off(class, name, value) {
+            if may_go && emit::can_leave_off(class, name, value) && !is_given_twice(site, name) {
                 differences.push(Difference::Default(index));
             } else if expr.as_str().is_none()
                 && let Ok(spelling) = emit::emit_value(value, &mut used)
@@ -195,6 +195,14 @@ fn stored<'a>(site: CallSite, node: &'a SceneNode, argument: &Argument) -> Optio
     let (name, value) = found.next().filter(|_| found.next().is_none())?;
     let is_its_own = matches!(&argument.kind, ArgumentKind::Keyword(keyword) if keyword == name);
     (is_its_own || argument.kind == ArgumentKind::Positional).then_some((name, value))
+}
+
+/// Whether another argument may set the property too, as `size` does `size_x`, and would win without this one.
+fn is_given_twice(site: CallSite, property: &str) -> bool {
+    site.call.arguments.iter().any(|argument| match &argument.kind {
+        ArgumentKind::Keyword(keyword) => matches!(property.strip_prefix(keyword.as_str()), Some("_x" | "_y")),
+        kind => *kind == ArgumentKind::DoubleStar && (property.ends_with("_x") || property.ends_with("_y")),
+    })
 }
 
 /// Only a run of keywords that the emitter all knows is sorted: another may set the same property as one of them.

@@ -24,6 +24,8 @@ pub struct Names<'a> {
     engine: Arc<Engine>,
     /// Capitalised names that something other than a top-level import binds.
     rebound: OnceCell<FxHashSet<&'a str>>,
+    /// The rows that import from the engine inside a block.
+    inner_imports: OnceCell<Vec<u32>>,
     is_mentioned: FxHashMap<Name, bool>,
 }
 
@@ -34,6 +36,7 @@ impl<'a> Names<'a> {
             text,
             engine: session.engine(module.file),
             rebound: OnceCell::new(),
+            inner_imports: OnceCell::new(),
             is_mentioned: FxHashMap::default(),
         }
     }
@@ -48,6 +51,9 @@ impl<'a> Names<'a> {
     /// What makes these names available to a row. `None` if one of them may mean something else there.
     pub fn imports(&mut self, used: &UsedTypes, row: u32) -> Option<Vec<Edit>> {
         let (document, text) = (&*self.module.document, self.text);
+        if self.may_be_unbound(used, row) {
+            return None;
+        }
         let missing: Vec<&Name> = used.iter().filter(|name| !self.is_helper(name)).collect();
         // Two new names could each add a statement in the same place.
         let [name] = missing[..] else { return missing.is_empty().then(Vec::new) };
@@ -55,6 +61,21 @@ impl<'a> Names<'a> {
         let is_free =
             !*self.is_mentioned.entry(name.clone()).or_insert_with(is_mentioned) && self.module.global(name).is_none();
         is_free.then(|| vec![import_name(document, emit::helper_import_module(name), name, row)])
+    }
+
+    /// Whether a function around the row imports one of the names itself, and may not have done so by then.
+    fn may_be_unbound(&self, used: &UsedTypes, row: u32) -> bool {
+        let rows = self.module.document.statements();
+        let is_inner = |at: &u32| rows[*at as usize].parent.is_some() && core_names(&rows[*at as usize].kind).is_some();
+        self.inner_imports.get_or_init(|| (0..rows.len() as u32).filter(is_inner).collect()).iter().any(|&at| {
+            let import = &rows[at as usize];
+            let holds_row = |block: u32| (block..rows[block as usize].block_end).contains(&row);
+            let mut around = std::iter::successors(import.parent, |block| rows[*block as usize].parent);
+            let function = around.find(|block| matches!(*rows[*block as usize].kind, StatementKind::Function(_)));
+            function.is_some_and(holds_row)
+                && (at > row || import.parent != function)
+                && core_names(&import.kind).into_iter().flatten().any(|alias| used.contains(&alias.name.name))
+        })
     }
 
     fn is_helper(&self, name: &str) -> bool {

@@ -40,6 +40,11 @@ fn each_unknown_part_is_named() {
         ("self.add_child(DropDown()).items.append('a')", "may change it in place"),
         ("self.add_child(Control()).position.x = 3", "may change it in place"),
         ("self.translate((1, 2))", "this method of the engine's may change properties"),
+        ("self.rotation = Vec2(0.1, 0.3)[0] * 3", "32-bit floats"),
+        ("x, y = Vec2(0.1, 0.3)\nself.rotation = x", "32-bit floats"),
+        ("for x in Vec2(0.1, 0.3): self.rotation = x", "32-bit floats"),
+        ("self.add_child(Node2D()).position.x = 3", "changes a value in place"),
+        ("a = b = Vec2(1, 2)\nb += Vec2(1, 1)\nself.position = a", "changes a value in place"),
         ("class Local(Node): pass\nself.add_child(Local())", "the import of Local cannot be written"),
     ];
     for (body, expected) in cases {
@@ -57,6 +62,20 @@ fn a_value_with_no_source_form_stops_it_unless_told_to_keep_going() {
     let run = emit(body, &["--keep-going"]);
     assert_eq!((run.code, run.stderr), (1, format!("warning: {message}")));
     assert!(run.stdout.contains("sprite2d = Sprite2D(flip_h=True)\n"), "{}", run.stdout);
+}
+
+#[test]
+fn a_resource_is_written_as_a_texture_and_inside_one() {
+    for texture in ["Resource(\"art\", \"a.png\")", "Texture(Resource(\"art\", \"a.png\"))"] {
+        let run = emit(&format!("self.add_child(Sprite2D(texture={texture}))"), &[]);
+        assert!(run.code == 0 && run.stdout.contains(&format!("= Sprite2D(texture={texture})\n")), "{run:#?}");
+    }
+}
+
+#[test]
+fn a_component_is_changed_through_a_look_up() {
+    let run = emit("self.add_child(Node2D(name='A'))\nself.node_at('A').position.x = 5\nself['A'].scale.y += 1", &[]);
+    assert!(run.stdout.contains("position=Vec2(5.0, 0.0), scale=Vec2(1.0, 2.0)"), "{run:#?}");
 }
 
 #[test]

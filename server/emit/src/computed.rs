@@ -98,7 +98,11 @@ pub(crate) fn measured(node: &SceneNode) -> Vec<(&'static str, bool)> {
     let is_anchored = anchor.is_some_and(|anchor| matches!(anchor, Value::Enum(..)));
     if is_anchored || is_assigned("anchor") || anchor.is_some_and(|anchor| !matches!(anchor, Value::None)) {
         let is_in_doubt = |name: &&&str| is_anchored || node.value(name).is_some();
-        found.extend(EDGES.iter().filter(is_in_doubt).map(|name| (*name, is_anchored && !is_assigned(name))));
+        // An `anchor` that repeats the class's default is no change, so it leaves the other keywords standing.
+        let is_repeated = node.value("anchor").zip(class.property("anchor"));
+        let is_repeated = is_repeated.is_some_and(|(given, declared)| given.value.same(&declared.default));
+        let is_own = |name: &str| is_assigned(name) || is_repeated && node.value(name).is_some();
+        found.extend(EDGES.iter().filter(is_in_doubt).map(|name| (*name, is_anchored && !is_own(name))));
     }
     found
 }

@@ -324,12 +324,10 @@ impl Machine<'_> {
     /// Stores a changed copy of a value in the name or attribute that it was read from.
     pub(super) fn write_back(&mut self, place: &Expr, value: Value) {
         self.note_change_in_place(place, &value);
-        let mut base = place;
-        while let ExprKind::Attribute(attribute) = &base.kind {
-            base = &attribute.value;
-        }
-        if base.as_name().is_some() {
+        if place.as_name().is_some() || place.as_attribute().is_some_and(|it| is_repeatable(&it.value)) {
             self.assign(place, value, None);
+        } else if place.as_attribute().is_some() {
+            self.caveat(self.at(place.span), "this changes a value in place, on a node that is not followed");
         }
     }
 
@@ -419,4 +417,19 @@ pub(super) fn stored_attributes(statement: &StatementKind) -> Vec<(&Name, bool)>
         stored.extend(own.map(|attribute| (&attribute.name.name, is_none)));
     });
     stored
+}
+
+/// Whether evaluating it a second time does nothing more: names, attributes, items and node look-ups.
+fn is_repeatable(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Name(_) => true,
+        ExprKind::Attribute(attribute) => is_repeatable(&attribute.value),
+        ExprKind::Subscript(operands) => operands.iter().all(is_repeatable),
+        ExprKind::Call(call) => {
+            call.function.last_name().is_some_and(|name| matches!(name.as_str(), "node_at" | "find"))
+                && is_repeatable(&call.function)
+                && call.arguments.iter().all(|argument| is_repeatable(&argument.value))
+        }
+        _ => Value::of_literal(expr).is_some(),
+    }
 }

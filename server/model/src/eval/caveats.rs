@@ -43,7 +43,7 @@ impl Session<'_> {
 }
 
 impl Machine<'_> {
-    fn caveat(&mut self, source: Source, clause: &'static str) {
+    pub(super) fn caveat(&mut self, source: Source, clause: &'static str) {
         if !self.run.checks && self.is_live() {
             self.observe(Observation::Caveat(source, clause));
         }
@@ -75,6 +75,13 @@ impl Machine<'_> {
         };
         if is_untracked {
             self.caveat(self.at(span), "this reads a value of the engine's making, and may change it in place");
+        }
+    }
+
+    /// The items of a vector are NumPy's 32-bit floats, which round, print and convert in their own way.
+    pub(super) fn note_items_read(&mut self, contents: &Value, span: Span) {
+        if matches!(contents, Value::Vector(_)) {
+            self.caveat(self.at(span), "this takes 32-bit floats out of a vector; `.x`, `.y` and `.z` can be followed");
         }
     }
 

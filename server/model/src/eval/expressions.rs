@@ -96,6 +96,7 @@ impl Machine<'_> {
         let contents = self.contents(value);
         let count = contents.length().unwrap_or(0);
         self.spend(count);
+        self.note_items_read(&contents, syntax::Span::default());
         if count > 64 && !self.has_fuel() { None } else { contents.iterate() }
     }
 
@@ -183,6 +184,9 @@ impl Machine<'_> {
             }
             _ => {
                 let result = self.binary(operator, &current, &operand);
+                if matches!(current, Value::Vector(_)) {
+                    self.note_change_in_place(target, &result);
+                }
                 self.assign(target, result, None);
             }
         }
@@ -225,7 +229,10 @@ impl Machine<'_> {
                     }
                     // `Generic[T]`, as a base class.
                     Value::External(_) => Some(base.clone()),
-                    _ => operators::subscript(&contents, &index),
+                    _ => {
+                        self.note_items_read(&contents, container.span);
+                        operators::subscript(&contents, &index)
+                    }
                 }
             }
         };

@@ -148,6 +148,7 @@ impl Machine<'_> {
             self.observe(Observation::Limit("a loop has more than 100,000 turns, so it was not unrolled"));
         }
         self.spend(count.min(MAX_ITEMS));
+        self.note_items_read(&contents, syntax::Span::default());
         contents.iterate()
     }
 

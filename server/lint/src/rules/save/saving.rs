@@ -17,15 +17,24 @@ pub struct Saving {
     pub reason: String,
 }
 
+/// The plan for the scene that was last asked about, which need not be the one that the rules check.
+#[derive(Default)]
+struct Memo(Option<Plan>);
+
+impl Memo {
+    fn fate(&mut self, subject: Subject, node: usize) -> Option<Fate> {
+        self.0.iter_mut().for_each(|plan| plan.update(subject));
+        self.0.get_or_insert_with(|| Plan::new(subject)).fates.get(node).copied()
+    }
+}
+
 /// `scene` is a ready scene of `file`. `None` if the editor cannot save its class, or if nothing is proved.
-///
-/// It takes time in proportion to the scene.
 pub fn saving(session: &Session, file: FileId, scene: &Scene, node: usize, property: &str) -> Option<Saving> {
     let root = scene.nodes.first()?.built.source;
     let class = session.editable_class(file).filter(|row| (root.file, root.statement) == (file, *row))?;
     let module = session.module(file)?;
     let subject = Subject { session, file, module: &module, document: &module.document, scene, class };
-    let fate = *Plan::new(subject).fates.get(node)?;
+    let fate = session.memo::<Memo>(file).lock().fate(subject, node)?;
     let (keeps_text, writes_edits, reason) = match fate {
         Fate::Unproved => return None,
         Fate::Duplicated => {

@@ -132,7 +132,7 @@ def observe_all(files: list[Path]) -> dict[str, tuple[set[str], list[tuple]]]:
 def codes(scenelens, folder: Path) -> dict[str, set[str]]:
     found = defaultdict(set)
     for finding in json.loads(scenelens.run("check", ".", "--output-format", "json", folder=folder)):
-        if finding["code"] in HARMS or finding["code"] == "rewritten-on-save":
+        if finding["code"] in HARMS or finding["code"] in ("rewritten-on-save", "engine-computed-value"):
             found[Path(finding["filename"]).name].add(finding["code"])
     return found
 

@@ -4,6 +4,7 @@ use edit::CallSite;
 use model::{Phase, Scene, Source};
 
 use super::report::label;
+use crate::arguments::keyword_of;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
 use crate::findings::{Finding, Findings};
@@ -17,6 +18,10 @@ pub static RULE: Rule = Rule {
 A box, grid, margin, scroll, split or tab container places the controls in it as soon as it is ready, so their own
 `position` has no effect. An `OrbitCamera3D` works out its position from its distance and angles. Give the container
 the position, or put the control in a plain `Control`.
+
+Some constructors also replace what they are given. An `anchor` sets the four anchors and the four margins, so assign
+those after the call. A `CheckBox` and a `TerminalEmulator` measure themselves, and a `MarginContainer` takes its
+`margin_value` from `margin`.
 
 Unlike the other rules about saving, this one applies to every node class in every file. It is silent for a position
 assigned once the control is in a running container.
@@ -59,7 +64,7 @@ class Level(Control):
     check,
 };
 
-/// For each scene of the file, the nodes whose position is overwritten.
+/// For each scene of the file, the nodes that have a value overwritten.
 #[derive(Default)]
 struct Memo(Vec<Overwritten>);
 
@@ -79,23 +84,45 @@ fn check(context: &Context, findings: &mut Findings) {
         if known.shape.replace(scene.shape) == Some(scene.shape) {
             for node in &scene.refreshed[known.refreshed.min(scene.refreshed.len())..] {
                 known.nodes.remove(node);
-                known.nodes.extend(overwritten(context, scene, *node).map(|_| *node));
+                known.nodes.extend(overwritten(context, scene, *node).next().map(|_| *node));
             }
         } else {
-            known.nodes = (0..scene.nodes.len()).filter(|node| overwritten(context, scene, *node).is_some()).collect();
+            let has_any = |node: &usize| overwritten(context, scene, *node).next().is_some();
+            known.nodes = (0..scene.nodes.len()).filter(has_any).collect();
         }
         known.refreshed = scene.refreshed.len();
         for node in &known.nodes {
-            let Some(source) = overwritten(context, scene, *node).filter(|source| seen.insert(*source)) else {
-                continue;
-            };
-            findings.report(context.span(source), || describe(context, scene, *node, source));
+            for (name, source) in overwritten(context, scene, *node).filter(|(_, source)| seen.insert(*source)) {
+                findings.report(context.span(source), || describe(context, scene, *node, name, source));
+            }
         }
     }
 }
 
-/// Where the file gives the node a position that the engine replaces.
-fn overwritten(context: &Context, scene: &Scene, index: usize) -> Option<Source> {
+/// Each property of the node that the file gives and the engine replaces, and where it is given.
+fn overwritten<'a>(context: &Context, scene: &'a Scene, index: usize) -> impl Iterator<Item = (&'a str, Source)> {
+    let position = position(context, scene, index).map(|source| ("position", source));
+    position.into_iter().chain(keywords(context, scene, index).into_iter().flatten())
+}
+
+/// The keywords that a control's own constructor replaces.
+fn keywords<'a>(context: &Context, scene: &'a Scene, index: usize) -> Option<Vec<(&'a str, Source)>> {
+    let node = &scene.nodes[index];
+    let built = node.built.source;
+    let class = node.class.as_ref().filter(|class| class.is_engine() && built.file == context.file)?;
+    class.property("size_x")?;
+    let site = CallSite::at(context.document, built.statement, built.span)?;
+    let replaced = site.call.arguments.iter().filter_map(|argument| {
+        let keyword = keyword_of(argument)
+            .filter(|it| ["anchor_", "margin_", "size_"].iter().any(|start| it.starts_with(start)))?;
+        let name = class.properties()[class.property_index(keyword)?].0.as_str();
+        let is_replaced = class.overwrites(name) || emit::engine_computed(scene, index, name).is_some();
+        is_replaced.then_some((name, Source { span: argument.value.span, ..built }))
+    });
+    Some(replaced.collect())
+}
+
+fn position(context: &Context, scene: &Scene, index: usize) -> Option<Source> {
     let node = &scene.nodes[index];
     let (class, built) = (node.class.as_ref()?, node.built.source);
     if class.name == ORBIT && class.is_engine() && built.file == context.file {
@@ -120,16 +147,20 @@ fn overwritten(context: &Context, scene: &Scene, index: usize) -> Option<Source>
 
 const ORBIT: &str = "OrbitCamera3D";
 
-fn describe(context: &Context, scene: &Scene, index: usize, source: Source) -> Finding {
+fn describe(context: &Context, scene: &Scene, index: usize, name: &str, source: Source) -> Finding {
     let node = &scene.nodes[index];
     let cause = match node.parent.and_then(|parent| scene.nodes[parent].class_name()) {
+        _ if name == "margin_value" => "A `MarginContainer` takes this from `margin`".into(),
+        _ if name.starts_with("size_") => format!("A `{}` measures itself", node.class_name().unwrap_or_default()),
+        _ if name != "position" => "Its `anchor` sets the anchors and margins".into(),
         Some(parent) if node.class_name() != Some(ORBIT) => format!("Its parent, a `{parent}`, places {}", label(node)),
         _ => format!("An `{ORBIT}` works out where it is from its distance and angles"),
     };
     // A helper may build the same node for another parent.
     let is_only_use = node.attached.as_ref().is_some_and(|attached| attached.callers == node.built.callers);
+    let what = if name == "position" { name } else { "value" };
     let passed = CallSite::passing(context.document, source.statement, source.span);
-    let passed = passed.filter(|(site, at)| is_only_use && site.keyword("position") == Some(*at));
-    Finding::new(format!("{cause}, so this position has no effect."))
-        .with_fixes(passed.map(|(site, at)| Fix::new("Remove `position`", Safety::Unsafe, site.remove(&[at]))))
+    let passed = passed.filter(|(site, at)| is_only_use && site.keyword(name) == Some(*at));
+    Finding::new(format!("{cause}, so this {what} has no effect."))
+        .with_fixes(passed.map(|(site, at)| Fix::new(format!("Remove `{name}`"), Safety::Unsafe, site.remove(&[at]))))
 }

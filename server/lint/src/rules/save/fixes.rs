@@ -1,7 +1,7 @@
 //! Edits that several save rules offer.
 
 use edit::{CallSite, indentation, insert, own_lines, replace};
-use syntax::ast::{BinaryOperator, Expr, ExprKind, StatementKind};
+use syntax::ast::{BinaryOperator, Expr, ExprKind, Name, StatementKind};
 use syntax::{Document, Edit, Span};
 
 use super::editor::constructor::{Addition, construction};
@@ -37,10 +37,16 @@ pub(super) fn name_the_argument(hazard: &Hazard) -> Option<Fix> {
         insert(document.statements()[row as usize].span.start, assignment),
         replace(hazard.span(row, value.span), &name),
     ];
-    hazard
-        .locals()?
-        .is_free(&name)
-        .then(|| Fix::new(format!("Move the value to a variable, `{name}`"), Safety::Safe, edits))
+    // The value is now worked out ahead of all that stood before it.
+    let mut overtakes = false;
+    hazard.subject.kind(row).walk(&mut |expr| {
+        let is_class = |name: &Name| name.starts_with(char::is_uppercase) || name == "super";
+        let has_effect = matches!(expr.kind, ExprKind::Walrus(_))
+            || expr.as_call().is_some_and(|call| !call.function.last_name().is_some_and(is_class));
+        overtakes |= has_effect && expr.span.end <= value.span.start;
+    });
+    let is_usable = edit::names::is_identifier(&name) && hazard.locals()?.is_free(&name);
+    is_usable.then(|| Fix::new(format!("Move the value to a variable, `{name}`"), Safety::when(!overtakes), edits))
 }
 
 /// Turns `x = T()` and the `parent.add_child(x)` right after it into `x = parent.add_child(T())`.

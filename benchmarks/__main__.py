@@ -10,12 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import assisting, cold, editing, emit, formatting, navigation, physics, scenes
+from . import assisting, cold, editing, emit, formatting, navigation, physics, scenes, syncing
 from .tools import RUFF, TY, BenchmarkError, Tool, scenelens
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SIZES = [100, 1000, 10000]
-PARTS = [*(form.folder for form in scenes.FORMS), "cold", "format", "assist", "navigation", "emit", "physics"]
+PARTS = [form.folder for form in scenes.FORMS]
+PARTS += ["cold", "format", "assist", "navigation", "emit", "physics", "sync"]
 PEERS = {tool.name: tool for tool in (RUFF, TY)}
 
 # One figure for each tool, ours first: a median with its 95th percentile, or a single number.
@@ -120,6 +121,14 @@ def compare_physics(tools: list[Tool], scratch: Path, quick: bool) -> None:
     print_table(f"Physics, {physics.BODIES:,} bodies", tools, rows)
 
 
+def compare_syncs(tool: Tool, sizes: list[int], scratch: Path, quick: bool) -> None:
+    rows: list[Row] = [
+        (f"{nodes:,} nodes", syncing.measure(tool, scratch, nodes, 3 if quick else 10, with_engine=not quick))
+        for nodes in sizes
+    ]
+    print_table("Sync of one change", [tool, Tool("plan_save", Path(), ())], rows)
+
+
 def main() -> None:
     arguments = parse_arguments()
     if arguments.write_scenes:
@@ -155,6 +164,8 @@ def main() -> None:
         if "emit" in arguments.only:
             times = emit.measure(tools[0], scratch, 3 if arguments.quick else 21)
             print_table("Emit", [tools[0], Tool("emit_scene", Path(), ())], [(f"{emit.NODES:,} nodes", list(times))])
+        if "sync" in arguments.only:
+            compare_syncs(tools[0], arguments.nodes, scratch, arguments.quick)
 
 
 if __name__ == "__main__":

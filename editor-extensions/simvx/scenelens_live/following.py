@@ -119,4 +119,4 @@ def _before_each_tick(step: Callable[[SceneTree], None]) -> None:
 
 
 def _on_clean_exit(close: Callable[[], None]) -> None:
-    atexit.register(lambda: hasattr(sys, "last_exc") or close())
+    atexit.register(lambda: None if hasattr(sys, "last_exc") else close())

@@ -77,18 +77,10 @@ class Link:
             return
         self._begin()
         if self._sweep is None:
-            self._read_structure()
             self._sweep, self._swept_at = iter(self._present), start
-        deadline = time.monotonic() + STEP_BUDGET
-        for record in filter(None, (self._records.get(id(node)) for node in first)):
-            self._is_stale |= record.refresh(PATIENCE)
-            if time.monotonic() > deadline:
-                break
-        for record in self._sweep:
-            self._is_stale |= record.refresh(PATIENCE)
-            if time.monotonic() > deadline:
-                break
-        else:
+        urgent = (self._records.get(id(each)) for node in first for each in (node, node.parent))
+        self._read_for_a_while(filter(None, urgent))
+        if self._read_for_a_while(self._sweep):
             self._sweep = None
         if self._is_stale and start - self._written_at >= SWEEP_INTERVAL:
             self._write()
@@ -128,6 +120,18 @@ class Link:
             record.settle()
         self._source, self._is_stale = None, True
 
+    def _read_for_a_while(self, records: Iterator[Record]) -> bool:
+        """Whether it got through them all."""
+        deadline = time.monotonic() + STEP_BUDGET
+        for record in records:
+            if not record.is_removed:
+                if record.node.name != record.place[1] or list(record.node.children) != record.child_nodes:
+                    self._read_structure()
+                self._is_stale |= record.refresh(PATIENCE)
+            if time.monotonic() > deadline:
+                return False
+        return True
+
     def _read_structure(self, *, is_baseline: bool = False) -> None:
         records, pairs, new = self._records, list(_walk(self.root)), []
         for node, _ in pairs:
@@ -137,7 +141,8 @@ class Link:
         present = [records[id(node)] for node, _ in pairs]
         for record, (node, parent) in zip(present, pairs, strict=True):
             place = (None if parent is None else records[id(parent)].number, node.name)
-            if record.move(place, [records[id(child)].number for child in node.children]):
+            record.child_nodes = list(node.children)
+            if record.move(place, [records[id(child)].number for child in record.child_nodes]):
                 self._is_stale = True
         for record in new:
             record.settle()

@@ -22,6 +22,7 @@ class Record:
         self.values = values.read(node)
         self.place: tuple[int | None, str] = (None, node.name)
         self.children: list[int] = []
+        self.child_nodes: list[Node] = []
         self.earlier: dict[str, list[Any]] = {}
         self.places: list[tuple[int | None, str]] = []
         self.changed_at: dict[str, float] = {}
@@ -74,7 +75,7 @@ class Record:
 
     def as_json(self) -> str:
         if self.text is None:
-            defaults = values.defaults(type(self.node))
+            defaults = values.defaults(self.node)
             stated = {
                 name: value
                 for name, value in self.first_values.items()
@@ -104,7 +105,7 @@ class Record:
         return self.text
 
     def _derived(self) -> list[str]:
-        defaults = values.defaults(type(self.node))
+        defaults = values.defaults(self.node)
         held = [name for name, value in self.values.items() if value != defaults[name] or name in self.changed_at]
         return values.derived(self.node, held)
 

@@ -29,8 +29,13 @@ def derived(node: Node, names: list[str]) -> list[str]:
     return [name for name in names if engine_computed(node, name)]
 
 
+def defaults(node: Node) -> dict[str, Any]:
+    cls: type = type(node)
+    return _defaults(cls)
+
+
 @cache
-def defaults(cls: type[Node]) -> dict[str, Any]:
+def _defaults(cls: Any) -> dict[str, Any]:
     def default(name: str, declared: Any) -> Any:
         value = declared_default(declared)
         # A position or scale is declared as a tuple, and held as a vector.
@@ -89,8 +94,9 @@ def _encode(value: Any, depth: int) -> Any:
             return {"record": ["Texture", [["size", spec[0]], ["check", spec[1]]]]}
     if isinstance(value, dict) or emit_value(value) is None:
         raise _NoSourceForm(f"the engine cannot write this {type(value).__name__} as source")
-    fields = [[name, _encode(getattr(value, name), depth)] for name in _parameters(type(value)) if hasattr(value, name)]
-    return {"record": [type(value).__name__, fields]}
+    cls: type = type(value)
+    fields = [[name, _encode(getattr(value, name), depth)] for name in _parameters(cls) if hasattr(value, name)]
+    return {"record": [cls.__name__, fields]}
 
 
 @cache

@@ -27,6 +27,7 @@ pub(crate) struct Context<'a> {
     /// What the editor's save would do, once a rule has asked.
     pub save: OnceCell<Option<Saved>>,
     pub physics: OnceCell<crate::rules::physics::Found>,
+    pub live: OnceCell<crate::rules::live::Linked>,
 }
 
 impl<'a> Context<'a> {
@@ -46,6 +47,7 @@ impl<'a> Context<'a> {
             methods: Vec::new(),
             save: OnceCell::new(),
             physics: OnceCell::new(),
+            live: OnceCell::new(),
         };
         let faults = std::mem::take(&mut context.faults).into_iter();
         context.faults = faults.filter(|fault| !rests_on_changed_constant(&context, fault)).collect();

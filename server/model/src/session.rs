@@ -53,6 +53,10 @@ impl<'a> Session<'a> {
         Session { cache, files, modules: RefCell::default(), analyses: RefCell::default(), engine_sources: None }
     }
 
+    pub fn cache(&self) -> &'a Cache {
+        self.cache
+    }
+
     pub fn files(&self) -> &'a Snapshot {
         self.files
     }

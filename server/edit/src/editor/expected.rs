@@ -136,7 +136,7 @@ fn is_new_node(node: &SceneNode, class: &str, values: &[(Name, Value)]) -> bool 
 }
 
 /// A value that was written counts even if the engine, or code that cannot be followed, may then change it.
-fn holds(found: &Value, wanted: &Value) -> bool {
+pub(super) fn holds(found: &Value, wanted: &Value) -> bool {
     use model::Unknown::{Computed, Escaped};
     alike(found, wanted) || matches!(found, Value::Unknown(Computed | Escaped))
 }

@@ -4,6 +4,7 @@
 //! which is evaluated again. The first that gives the expected tree is kept. If none does, nothing changes.
 
 mod adding;
+mod batch;
 mod blocks;
 mod effects;
 mod expected;
@@ -147,7 +148,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Undoes the first steps of an operation if a later one is refused.
-    fn atomically<T>(&mut self, operation: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn atomically<T>(&mut self, operation: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let before = self.state.clone();
         operation(self).inspect_err(|_| self.state = before)
     }

@@ -145,7 +145,7 @@ impl State {
         alike(&given.value, value) || origin.file == self.file && given.value.unknown().is_some() && describes()
     }
 
-    fn rewrites(&self, given: &NodeValue, value: &Value) -> Vec<Result<Patch>> {
+    pub(super) fn rewrites(&self, given: &NodeValue, value: &Value) -> Vec<Result<Patch>> {
         let source = given.written.origin;
         let Some(expr) = self.expression(source) else { return Vec::new() };
         let rewritten = |expr| {
@@ -163,7 +163,7 @@ impl State {
     }
 
     /// Adds a keyword where the emitter would have it.
-    fn with_keyword(&self, call: CallSite, node: usize, property: &str, value: &Value) -> Result<Patch> {
+    pub(super) fn with_keyword(&self, call: CallSite, node: usize, property: &str, value: &Value) -> Result<Patch> {
         let (mut patch, class) = (Patch::default(), self.class_of(node)?);
         let text = self.spell_value(value, &mut patch)?;
         let (rank, arguments) = (emit::keyword_rank(class, property), &call.call.arguments);

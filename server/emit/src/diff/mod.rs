@@ -10,7 +10,7 @@ use serde::Serialize;
 use syntax::ast::Name;
 
 use matching::Matching;
-pub use tree::Tree;
+pub use tree::{Tree, key};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Difference {

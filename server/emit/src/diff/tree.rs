@@ -171,7 +171,7 @@ impl Shown {
 }
 
 /// Ints count as floats, vectors and lists as tuples, members as their values and paths as strings.
-fn key(value: &Value) -> String {
+pub fn key(value: &Value) -> String {
     let joined = |keys: &mut dyn Iterator<Item = String>| format!("({})", keys.collect::<Vec<_>>().join(","));
     let sorted =
         |keys: &mut dyn Iterator<Item = String>| format!("{:?}", keys.collect::<std::collections::BTreeSet<_>>());

@@ -82,7 +82,7 @@ pub(super) fn range(property: &Property) -> Option<[String; 2]> {
 }
 
 /// The only values that a property takes, if it lists them.
-pub(super) fn choices(property: &Property) -> Vec<Value> {
+pub(crate) fn choices(property: &Property) -> Vec<Value> {
     let mut choices = match (&property.choices, &property.coercion) {
         (Some(choices), _) => choices.as_sequence().unwrap_or_default().to_vec(),
         (_, Coercion::Enum(enumeration)) => enumeration

@@ -20,5 +20,6 @@ pub use colours::{Swatch, recolour, swatches};
 pub use completion::{Completions, completions};
 pub use hints::{Hint, hints};
 pub use hover::hover;
+pub(crate) use keywords::choices;
 pub use markdown::{code, prose};
 pub use signature::{Signature, signature};

@@ -6,14 +6,36 @@ use super::launch::LaunchKind;
 use super::primary::{Choice, required_parameter};
 use crate::Session;
 
+/// Where a project keeps the snapshots of its running scenes.
+pub const LIVE_FOLDER: &str = ".simvx/live";
+const MAX_SNAPSHOTS: usize = 16;
+
 impl Session<'_> {
+    /// The file's live snapshots. One that a symlink puts anywhere else does not count.
+    pub fn live_snapshots(&self, file: FileId) -> Vec<FileId> {
+        let (files, project) = (self.files(), self.files().project(file));
+        if files.entry(&project.root.join(".simvx"), "live").is_none() {
+            return Vec::new();
+        }
+        let path = files.path(file);
+        let Ok(relative) = path.strip_prefix(&project.root) else { return Vec::new() };
+        let stem = project.root.join(LIVE_FOLDER).join(relative);
+        let Some((folder, name)) = stem.parent().zip(stem.file_name().and_then(|name| name.to_str())) else {
+            return Vec::new();
+        };
+        let names = (0..MAX_SNAPSHOTS)
+            .map(|slot| if slot == 0 { format!("{name}.json") } else { format!("{name}.{slot}.json") });
+        let found = names.filter(|name| files.entry(folder, name).is_some()).map(|name| folder.join(name));
+        found.filter_map(|path| Some(files.file_id(&path)).filter(|snapshot| *files.path(*snapshot) == *path)).collect()
+    }
+
     /// The row of the class that the editor would open and save: the one that `load_scene` picks and can call.
     pub fn editable_class(&self, file: FileId) -> Option<u32> {
         let Choice::One(_, row) = self.outline(file).choice else { return None };
         required_parameter(&*self.files().document(file).ok()?, row).is_none().then_some(row)
     }
 
-    /// Whether it is the project's `main`, a proved target of `load_scene`, or listed in the `scenes` setting.
+    /// Whether it is the project's `main`, a proved target of `load_scene`, linked, or listed in the `scenes` setting.
     pub fn is_scene_file(&self, file: FileId) -> bool {
         let (files, project) = (self.files(), self.files().project(file));
         let is_loaded = || {
@@ -24,6 +46,7 @@ impl Session<'_> {
         };
         project.main.as_ref().is_some_and(|main| files.file_id(main) == file)
             || project.settings.is_scene(&files.path(file))
+            || !self.live_snapshots(file).is_empty()
             || is_loaded()
     }
 }

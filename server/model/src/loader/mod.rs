@@ -15,6 +15,7 @@ mod tests;
 mod timing;
 
 pub use cycle::ImportCycle;
+pub use editing::LIVE_FOLDER;
 pub use imports::{ImportCause, ImportFailure, Respelling};
 pub use launch::{Launch, LaunchKind};
 pub use primary::{PrimaryFault, PrimaryProblem, SceneClassTest, is_scene_base};

@@ -196,11 +196,11 @@ impl Value {
         if text.len() > MAX_STRING_BYTES { Value::Unknown(Unknown::Limit) } else { Value::Str(text.into()) }
     }
 
-    pub(crate) fn tuple(items: Vec<Value>) -> Value {
+    pub fn tuple(items: Vec<Value>) -> Value {
         Items::wrap(items, Value::Tuple)
     }
 
-    pub(crate) fn list(items: Vec<Value>) -> Value {
+    pub fn list(items: Vec<Value>) -> Value {
         Items::wrap(items, Value::List)
     }
 
@@ -208,7 +208,7 @@ impl Value {
         Items::wrap(items, Value::Set)
     }
 
-    pub(crate) fn dict(mut entries: Vec<DictEntry>, open: bool) -> Value {
+    pub fn dict(mut entries: Vec<DictEntry>, open: bool) -> Value {
         // Every node keeps one, and an allocator does not give back the end of a small block.
         if entries.capacity() > entries.len() {
             let mut exact = Vec::with_capacity(entries.len());

@@ -58,7 +58,7 @@ impl Class {
 }
 
 impl Value {
-    pub(crate) fn record(class: &Arc<Class>, entries: Vec<DictEntry>, open: bool) -> Value {
+    pub fn record(class: &Arc<Class>, entries: Vec<DictEntry>, open: bool) -> Value {
         match Value::dict(entries, open) {
             Value::Dict(arguments) => Value::Record(class.clone(), arguments),
             too_large => too_large,

@@ -17,8 +17,8 @@ const MAX_UNSURE_SHOWN: usize = 5;
 pub struct Arguments {
     /// The earlier scene's file or folder
     old: PathBuf,
-    /// The later one's
-    new: PathBuf,
+    /// The later one's, or a live snapshot [default: the earlier scene's snapshot]
+    new: Option<PathBuf>,
     /// Read both files as though they were at this path, so that temporary copies find their neighbours
     #[arg(long = "as", value_name = "PATH")]
     home: Option<PathBuf>,
@@ -36,6 +36,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let Arguments { old, new, home, class, json, environment } = arguments;
     let mut store = Store::new(environment.options()?);
     let cache = Cache::default();
+    let new = new.map_or_else(|| super::sync::snapshot_of(&Session::new(&cache, &store.snapshot()), &old), Ok)?;
     let home = home.or_else(|| match [&old, &new].map(|path| is_temporary(path)) {
         [true, false] => Some(new.clone()),
         [false, true] => Some(old.clone()),

@@ -12,7 +12,7 @@ use super::{Environment, Failure, Status, report_problems, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A scene's file or folder
+    /// A scene's file or folder, or a live snapshot
     #[arg(value_name = "FILE")]
     path: PathBuf,
     /// The class to build, instead of the one that the engine would choose
@@ -60,8 +60,10 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
 
 /// The scene of a file that parses, after reporting any fault in its project's settings.
 pub fn load(session: &Session, path: &Path, class: Option<&str>, stage: Stage) -> Result<(Arc<Scene>, Status), String> {
-    let files = session.files();
-    let file = files.file_id(path);
+    if let Some(scene) = super::sync::live_scene(session, path) {
+        return Ok((scene?, Status::Clean));
+    }
+    let files = session.files(); let file = files.file_id(path);
     let path = files.path(file);
     // Held, so that the file is parsed once.
     let document = if path.is_dir() { None } else { Some(files.document(file).map_err(|error| error.to_string())?) };

@@ -55,9 +55,9 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let status = report_problems([&*project]);
 
     let cache = Cache::default();
-    let scene = Session::new(&cache, &files)
-        .scene(&path, arguments.class.as_deref(), Stage::Ready)
-        .map_err(|error| fail(&error))?;
+    let session = Session::new(&cache, &files);
+    let written = || session.scene(&path, arguments.class.as_deref(), Stage::Ready).map_err(|error| error.to_string());
+    let scene = super::sync::live_scene(&session, &path).unwrap_or_else(written).map_err(|error| fail(&error))?;
     if arguments.json {
         terminal::print_json(&JsonNode::new(&scene, 0, &mut sources))?;
     } else {

@@ -39,7 +39,8 @@ pub fn actions(request: &Request, params: &CodeActionParams) -> CodeActionRespon
     };
     let context = &params.context;
     let findings = lint::check(&request.session, target.file);
-    let mut actions = Vec::new();
+    let mut actions =
+        super::live::actions(request, params, |title, edits| action(title, CodeActionKind::QUICKFIX, edits));
     if is_wanted(&CodeActionKind::QUICKFIX, context) {
         for fix in ide::quick_fixes(document, &findings, positions.span(params.range)) {
             actions.push(CodeAction {

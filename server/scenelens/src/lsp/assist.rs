@@ -100,7 +100,14 @@ pub fn inlay_hints(request: &Request, range: Range) -> Option<Vec<InlayHint>> {
         padding_right: None,
         data: None,
     };
-    Some(assist::hints(&request.session, request.target.file, positions.span(range)).into_iter().map(convert).collect())
+    let (session, file, span) = (&request.session, request.target.file, positions.span(range));
+    Some(
+        assist::hints(session, file, span)
+            .into_iter()
+            .chain(ide::inspector::live_hints(session, file, span))
+            .map(convert)
+            .collect(),
+    )
 }
 
 pub fn colours(request: &Request) -> Option<Vec<ColorInformation>> {

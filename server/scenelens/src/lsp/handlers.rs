@@ -251,6 +251,10 @@ impl LanguageServer for Handlers {
 
     /// Fixes are complete when offered. Neovim checks no versions but resolves an action just before it applies it,
     /// and applies it all the same after an error, so a stale one is emptied.
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        super::live::execute(&self.0, params).await
+    }
+
     async fn code_action_resolve(&self, mut action: CodeAction) -> Result<CodeAction> {
         let origin = action.data.clone().and_then(|data| serde_json::from_value::<Origin>(data).ok());
         let is_stale = |it: Origin| name_of(&it.uri).is_none_or(|name| self.0.state.lock().stamp(&name) != it.stamp);

@@ -1,8 +1,9 @@
-//! The language server, on three threads.
+//! The language server, on four threads.
 //!
 //! - The **reader** takes frames from stdin and runs each handler up to its first `await`. Edits are applied there.
 //! - The **foreground** analyses open files and writes the answers.
 //! - The **background** brings the other open files and the workspace up to date once typing pauses.
+//! - The fourth looks for new live **snapshots** of the open files.
 
 mod actions;
 mod assist;
@@ -13,6 +14,7 @@ mod findings;
 mod formatting;
 mod framing;
 mod handlers;
+mod live;
 mod navigation;
 mod output;
 mod parent;
@@ -22,6 +24,7 @@ mod progress;
 mod refactor;
 mod request;
 mod server;
+mod snapshots;
 mod state;
 mod symbols;
 mod transport;
@@ -49,9 +52,16 @@ pub fn run(options: files::Options) -> ExitCode {
     })
     .custom_method("scenelens/physics", Handlers::physics)
     .custom_method("scenelens/emitDiff", Handlers::emit_diff)
+    .custom_method("scenelens/sceneTree", Handlers::scene_tree)
+    .custom_method("scenelens/nodeProperties", Handlers::node_properties)
+    .custom_method("scenelens/setProperty", Handlers::set_property)
     .finish();
     let server = service.inner().0.clone();
     server.background.spawn(background::run(server.clone()));
+    spawn_thread("snapshots", {
+        let server = server.clone();
+        move || snapshots::watch(server)
+    });
     spawn_thread("reader", {
         let server = server.clone();
         move || {

@@ -139,6 +139,11 @@ impl State {
         View { files, cache: self.cache.clone(), edition: self.edition }
     }
 
+    /// For looking up paths and projects. No change cancels it.
+    pub fn files(&self) -> Snapshot {
+        self.store.snapshot()
+    }
+
     pub fn cancel(&self, lane: Lane) {
         self.running[lane as usize].cancel();
     }

@@ -1,0 +1,438 @@
+"""The live link against the real engine and its editor, headless."""
+
+import json
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import batched
+from pathlib import Path
+
+import numpy as np
+import pytest
+from simvx.core import CircleShape2D, Label, Node2D, SceneTree, Sprite2D, Texture, Timer, Vec2
+from simvx.core.scene_io import emit_scene, emit_value, load_scene
+from simvx.core.scene_io.emitter import engine_computed
+from simvx.editor.state import State
+
+import hand_written
+import sandbox
+from editor import Editor
+from product import OUTPUT, REPOSITORY
+
+sys.path.append(str(REPOSITORY / "editor-extensions" / "simvx"))
+
+import scenelens_live
+
+SEQUENCES = int(os.environ.get("LIVE_SEQUENCES", "500"))
+LEVEL = """\
+from simvx.core import Node2D, Vec2
+
+
+class Level(Node2D):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        tower = Node2D(name="Tower", position=Vec2(1.0, 2.0))  # by the gate
+        self.add_child(tower)
+"""
+
+
+def opened(file: Path) -> Node2D:
+    root = load_scene(str(file))
+    SceneTree().set_root(root)
+    return root
+
+
+def shape(root) -> list[tuple]:
+    """Each node's place, class and the values that the engine has not worked out."""
+
+    def spelt(node, name):
+        value = getattr(node, node.get_properties()[name].attr, None) if name == "visible" else getattr(node, name)
+        return emit_value(float(value) if type(value) is int else value) or type(value).__name__
+
+    def visit(node, path):
+        names = (name for name in node.get_properties() if not engine_computed(node, name))
+        yield path, type(node).__name__, {name: spelt(node, name) for name in names}
+        for child in node.children:
+            yield from visit(child, f"{path}/{child.name}")
+
+    return list(visit(root, ""))
+
+
+def sync(binary: Path, file: Path) -> subprocess.CompletedProcess:
+    return subprocess.run([binary, "sync", file], capture_output=True, encoding="utf-8", timeout=60)
+
+
+def emitter_form(chance: random.Random) -> str:
+    nodes = [Node2D(name="Level")]
+    for number in range(chance.randint(2, 10)):
+        # Some have no names, and so are namesakes.
+        node = chance.choice((Node2D, Sprite2D))(**({"name": f"N{number}"} if chance.random() < 0.7 else {}))
+        node.position = Vec2(chance.randint(0, 2), chance.random())
+        nodes.append(chance.choice(nodes).add_child(node))
+    return emit_scene(nodes[0])
+
+
+def edit(root, chance: random.Random, number: int) -> str:
+    nodes = [node for node in root.walk() if isinstance(node, Node2D)]
+    node, other = chance.choice(nodes), chance.choice(nodes)
+    kind = chance.choice(("value",) * 5 + ("add", "add", "remove", "rename", "move", "reorder"))
+    if kind == "add":
+        new = chance.choice((Node2D, Sprite2D, Timer, Label))(name=f"New{number}")
+        if isinstance(new, Node2D):
+            new.position = Vec2(chance.random(), 3)
+        node.add_child(new)
+    elif kind == "value" or node is root:
+        kind = chance.choice(("position", "rotation", "scale", "z_index", "visible"))
+        vector = Vec2(chance.uniform(-9, 9), chance.choice((2, chance.random())))
+        values = {"rotation": chance.uniform(-3, 3), "z_index": chance.randint(-3, 3), "visible": chance.random() < 0.5}
+        # A circle collider refuses any other scale.
+        values["scale"] = Vec2(chance.uniform(0.5, 2))
+        setattr(node, kind, values.get(kind, vector))
+    elif kind == "remove":
+        node.parent.remove_child(node)
+    elif kind == "rename":
+        node.name = chance.choice((f"Named{number}", f'It\'s "{number}"'))
+    elif kind == "reorder":
+        node.parent.children.move_to(node, chance.randrange(len(node.parent.children)))
+    elif other not in list(node.walk()):
+        node.reparent(other)
+    return f"{kind} {node.name}"
+
+
+def changed_lines(before: str, after: str) -> list[str]:
+    return list((Counter(before.splitlines()) - Counter(after.splitlines())).elements())
+
+
+def run_sequence(binary: Path, folder: Path, seed: int) -> tuple[str, str]:
+    """How it ended, and what was done. Half have a second round of edits, on top of the first round's sync."""
+    chance, file = random.Random(seed), folder / f"level_{seed}.py"
+    file.write_text(hand_written.scene(chance) if seed % 2 else emitter_form(chance), encoding="utf-8")
+    root = opened(file)
+    link, done = scenelens_live.attach(root, file), []
+    for turn in range(chance.randint(1, 2)):
+        before, held = file.read_text(encoding="utf-8"), [(node, shape(node)[0]) for node in root.walk()]
+        for number in range(chance.randint(1, 5)):
+            done.append(edit(root, chance, turn * 10 + number))
+            link.publish()
+        snapshot = link.path.read_bytes()
+        result = sync(binary, file)
+        after = file.read_text(encoding="utf-8")
+        # With the snapshot still there, as it is after an action in the text editor.
+        link.path.write_bytes(snapshot)
+        again = sync(binary, file)
+        if chance.random() < 0.5:
+            link.path.write_bytes(snapshot)
+        link.publish()
+        story = f"{file.name}: {done}: {result.stderr}"
+        if result.returncode not in (0, 1):
+            return "failed", story
+        if file.read_text(encoding="utf-8") != after or again.returncode != result.returncode:
+            return "second sync differs", story + again.stderr
+        try:
+            loaded = opened(file)
+        except Exception as error:
+            return "broken", f"{story} {error!r}"
+        if all(each.split()[0] not in ("remove", "move", "add", "reorder", "rename") for each in done):
+            touched = {node.name for node, was in held if shape(node)[0] != was}
+            named = [set(re.findall(r"name=['\"](\w+)['\"]", line)) for line in changed_lines(before, after)]
+            if any(names and not names & touched for names in named):
+                return "untouched statement changed", story
+        if result.returncode == 1:
+            return "reported" if "not written" in result.stderr else "failed", story
+        if shape(loaded) != shape(root):
+            return "lost", story
+    return "exact", ""
+
+
+def run_sequences(binary: Path, folder: Path, seeds: tuple[int, ...]) -> list[tuple[str, str]]:
+    os.chdir(folder)
+    return [run_sequence(binary, folder, seed) for seed in seeds]
+
+
+def test_after_a_sync_the_engine_loads_the_live_tree_or_the_difference_was_reported(scenelens, tmp_path, report):
+    (tmp_path / "simvx.toml").write_text("")
+    (tmp_path / "parts.py").write_text(hand_written.PARTS)
+    batches = list(batched(range(SEQUENCES), 125, strict=False))
+    outcomes = sandbox.in_parallel(
+        lambda seeds: in_own_process(run_sequences, scenelens.binary, tmp_path, seeds), batches
+    )
+    ends = [each for batch in outcomes for each in batch]
+    shutil.copytree(tmp_path, OUTPUT / "live", dirs_exist_ok=True)
+    report.listing("live-reported", [story for end, story in ends if end == "reported"])
+    emitted = report.share("live, exact in emitter form", sum(end == "exact" for end, _ in ends[::2]), len(ends[::2]))
+    written = report.share("live, exact by hand", sum(end == "exact" for end, _ in ends[1::2]), len(ends[1::2]))
+    report.require_none("live-wrong", [f"{end}: {story}" for end, story in ends if end not in ("exact", "reported")])
+    # Refusing everything would lose nothing too.
+    assert emitted >= 0.95
+    assert written >= 0.8
+
+
+def in_own_process(function, *arguments):
+    """With a scratch home folder. It is for these tests' own scenes, which must run beside scenelens processes."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        ProcessPoolExecutor(1, sandbox.CONTEXT, initializer=set_home, initargs=(home,)) as pool,
+    ):
+        return pool.submit(function, *arguments).result()
+
+
+def set_home(home: str) -> None:
+    os.environ.update(dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), home))
+
+
+# For each kind of loss in the engine's save: statements of `__init__`, methods, what must stay in the text, and the
+# words of the refusal if there is one. The node called `It` is turned and moved along y.
+READY = "def on_ready(self):"
+KINDS = {
+    "ready-child-duplicated": ((), (READY, "    self.add_child(Node2D(name='It'))"), "def on_ready", None),
+    "procedural-child-duplicated": (
+        ("for name in ('It', 'Other'):", "    self.add_child(Node2D(name=name))"),
+        (),
+        "for name",
+        "loop",
+    ),
+    "instance-child-duplicated": (("it = Rig(name='It')", "self.add_child(it)"), (), "Rig(", None),
+    "constant-inlined": (("self.add_child(Node2D(name='It', position=Vec2(SIZE, 2)))",), (), "Vec2(SIZE, 7", None),
+    "absolute-path-baked": (
+        ("self.add_child(Sprite2D(name='It', texture=Texture(Path(__file__).parent / 'sky.png')))",),
+        (),
+        "Path(__file__).parent / 'sky.png'",
+        None,
+    ),
+    "alias-rewritten": (("self.add_child(Foe(name='It'))",), (), "Foe(name='It'", None),
+    "rename-collision": (
+        (
+            "it = Node2D(name='It')",
+            "self.add_child(it)",
+            "m = Node2D(name='Math')",
+            "self.add_child(m)",
+            "self.a = math.pi",
+        ),
+        (),
+        "m = Node2D(name='Math')",
+        None,
+    ),
+    "ready-value-baked": (("self.add_child(Drifter(name='It', speed=3.0))",), (), "speed=3.0", None),
+    "edit-lost": (("self.it = Node2D(name='It')", "self.add_child(self.it)"), (), "self.it = Node2D(", None),
+    "later-assignment-wins": (
+        ("it = Node2D(name='It')", "self.add_child(it)", "it.rotation = 0.25"),
+        (),
+        "it.rotation = 1.5",
+        None,
+    ),
+    "engine-computed-value": (
+        ("self.add_child(VBoxContainer(children=[Button(name='It')]))",),
+        (),
+        "Button(name='It'",
+        "`VBoxContainer` around it places it",
+    ),
+}
+
+
+def run_kind(binary: Path, file: Path) -> tuple[int, str, bool]:
+    state = State()
+    state.new_scene()
+    state.open_scene(file)
+    root = state.edited_scene.root
+    link, node = scenelens_live.attach(root, file), root.find("It")
+    state.set_node_property(node, "rotation", 1.5)
+    state.set_node_property(node, "position", Vec2(node.position.x, 7))
+    link.publish()
+    result = sync(binary, file)
+    return result.returncode, result.stderr, shape(opened(file)) == shape(root)
+
+
+def run_kinds(binary: Path, folder: Path) -> dict[str, tuple[int, str, bool]]:
+    os.chdir(folder)
+    return {kind: run_kind(binary, folder / f"{kind.replace('-', '_')}.py") for kind in KINDS}
+
+
+def test_each_loss_of_the_engines_save_is_kept_or_refused_by_name(scenelens, tmp_path):
+    (tmp_path / "parts.py").write_text(hand_written.PARTS)
+    files = {kind: tmp_path / f"{kind.replace('-', '_')}.py" for kind in KINDS}
+    for kind, (body, methods, *_) in KINDS.items():
+        lines = [f"        {line}" for line in ("super().__init__(**kwargs)", *body)] + [f"    {it}" for it in methods]
+        files[kind].write_text(hand_written.HEADER + "\n".join(lines) + "\n")
+    for kind, (status, messages, is_exact) in in_own_process(run_kinds, scenelens.binary, tmp_path).items():
+        *_, kept, refusal = KINDS[kind]
+        assert kept in files[kind].read_text(), kind
+        if refusal:
+            assert (status, refusal in messages, "It`" in messages) == (1, True, True), f"{kind}: {messages}"
+        else:
+            assert (status, is_exact) == (0, True), f"{kind}: {messages}"
+
+
+class Session:
+    """The visual editor's state with a link, and a text editor on the same file."""
+
+    def __init__(self, text_editor: Editor, file: Path):
+        self.text_editor, self.file = text_editor, file
+        self.state = State()
+        self.state.new_scene()
+        self.state.open_scene(file)
+        self.link = scenelens_live.EditorLink(self.state)
+        self.link.step()
+        text_editor.open(file)
+
+    def findings(self) -> list[dict]:
+        items = self.text_editor.ask("diagnostic", self.file, 0, 0)["result"]["items"]
+        return [item for item in items if item["severity"] <= 2]
+
+    def until(self, *codes: str) -> float:
+        """Run frames until the text editor shows exactly these, and give the seconds that it took."""
+        start = time.perf_counter()
+        while [item["code"] for item in self.findings()] != list(codes):
+            assert time.perf_counter() - start < 10, self.findings()
+            self.link.step()
+            time.sleep(1 / 120)
+        return time.perf_counter() - start
+
+    def rest(self) -> None:
+        for _ in range(40):
+            self.link.step()
+            time.sleep(0.01)
+
+    def action(self, title: str) -> dict:
+        start = self.findings()[0]["range"]["start"]
+        place = (self.file, start["line"], start["character"])
+        offered = self.text_editor.ask("codeAction", *place, context={"diagnostics": []})["result"]
+        return next(action for action in offered if action["title"].startswith(title))
+
+    def drag(self, x: float) -> None:
+        self.state.set_node_property(self.state.edited_scene.root["Tower"], "position", Vec2(x, 2))
+
+
+def follow_the_editor(scenelens, file: Path) -> list[float]:
+    with Editor(scenelens, file.parent) as text_editor:
+        session, delays = Session(text_editor, file), []
+        for x in range(5, 10):
+            session.rest()
+            session.drag(x)
+            delays.append(session.until("unsaved-value"))
+            text_editor.apply(session.action("Write the live")["edit"])
+            assert session.findings() == []
+            assert file.read_text() == LEVEL.replace("1.0", f"{x}.0")
+        session.rest()
+        session.state.undo_stack.undo()
+        session.until("unsaved-value")
+        session.state.undo_stack.redo()
+        session.until()
+
+        session.drag(20)
+        session.until("unsaved-value")
+        command = session.action("Discard")["command"]
+        text_editor.client.exchange(text_editor.client.request("workspace/executeCommand", command))
+        session.rest()
+        assert session.findings() == []
+
+        session.drag(30)
+        session.until("unsaved-value")
+        session.state.commit_save(session.state.plan_save())
+        text_editor.open(file)
+        session.until()
+        session.state.open_scene(file)
+        session.rest()
+        session.drag(40)
+        session.until("unsaved-value")
+        session.link.close()
+        session.until()
+    return delays
+
+
+def test_a_change_in_the_editor_is_a_warning_until_it_is_written(scenelens, tmp_path, report):
+    (file := tmp_path / "level.py").write_text(LEVEL)
+    delays = in_own_process(follow_the_editor, scenelens, file)
+    median, most = statistics.median(delays) * 1000, max(delays) * 1000
+    report.figure(f"live, from a change to its warning: median {median:.0f} ms, at most {most:.0f} ms")
+
+
+GAME = """
+import sys, time
+import scenelens_live
+from simvx.core import SceneTree, Vec2
+from simvx.core.scene_io import load_scene
+
+scenelens_live.follow_game()
+tree = SceneTree()
+tree.set_root(load_scene("level.py"))
+tree.tick(0.01)
+tree.root["Tower"].position = Vec2(float(sys.argv[1]), 2)
+for _ in range(20):
+    time.sleep(0.01)
+    tree.tick(0.01)
+assert sys.argv[2] == "exit"
+"""
+
+
+def test_a_crash_leaves_a_snapshot_that_later_runs_do_not_replace(scenelens, tmp_path):
+    (file := tmp_path / "level.py").write_text(LEVEL)
+    variables = os.environ | {"PYTHONPATH": str(REPOSITORY / "editor-extensions" / "simvx")}
+    for x, end in (("5", "crash"), ("6", "exit")):
+        result = subprocess.run([sys.executable, "-c", GAME, x, end], cwd=tmp_path, env=variables, capture_output=True)
+        assert result.returncode == (end == "crash"), result.stderr
+    assert sorted(path.name for path in (tmp_path / ".simvx/live").iterdir()) == [".gitignore", "level.py.json"]
+    assert sync(scenelens.binary, file).returncode == 0
+    assert file.read_text() == LEVEL.replace("1.0", "5.0")
+    assert not (tmp_path / ".simvx/live/level.py.json").exists()
+
+
+def follow_the_whole_editor(file: Path) -> dict:
+    from simvx.editor.root import Root
+
+    scenelens_live.follow_editor()
+    tree = SceneTree(screen_size=(1600, 900))
+    tree.set_root(Root())
+    state = tree.root.state
+    state.open_scene(file)
+
+    def run() -> None:
+        for _ in range(15):
+            tree.tick(0.01)
+            time.sleep(0.01)
+
+    run()
+    state.set_node_property(state.edited_scene.root["Tower"], "rotation", 0.5)
+    run()
+    state.play_scene()
+    run()
+    state.stop_scene()
+    run()
+    return {path.name: json.loads(path.read_text()) for path in file.parent.glob(".simvx/live/*.json")}
+
+
+def test_the_editors_frames_drive_the_link_through_play_mode(tmp_path):
+    (file := tmp_path / "level.py").write_text(LEVEL)
+    snapshots = in_own_process(follow_the_whole_editor, file)
+    assert [it["nodes"][1]["current"] for it in snapshots.values()] == [{"values": {"rotation": 0.5}}]
+
+
+def change_resources(binary: Path, file: Path, which: str) -> tuple[int, str, bool]:
+    root = opened(file)
+    link = scenelens_live.attach(root, file)
+    if which == "written":
+        root["Zone"].shape = CircleShape2D(0.1 + 0.2)
+        root["Art"].texture = Texture("it's\n.png", filter="nearest")
+        root["Art"].colour = (1 / 3, 0.5, 1e-20, 1.0)
+    else:
+        root["Art"].texture = Texture(np.zeros((2, 2, 4), "uint8") if which == "pixels" else file.parent / "a.png")
+    link.publish()
+    result = sync(binary, file)
+    return result.returncode, result.stderr, shape(opened(file)) == shape(root)
+
+
+@pytest.mark.parametrize(("which", "refusal"), [("written", None), ("pixels", "no source form"), ("path", "absolute")])
+def test_resources_are_written_in_full_or_refused(scenelens, tmp_path, which, refusal):
+    body = ("super().__init__(**kwargs)", "self.add_child(Area2D(name='Zone'))", "self.add_child(Sprite2D(name='Art'))")
+    (tmp_path / "parts.py").write_text(hand_written.PARTS)
+    (file := tmp_path / "level.py").write_text(hand_written.HEADER + "".join(f"        {line}\n" for line in body))
+    status, messages, is_exact = in_own_process(change_resources, scenelens.binary, file, which)
+    assert (status, is_exact) == ((1, False) if refusal else (0, True)), messages
+    assert (refusal or "") in messages

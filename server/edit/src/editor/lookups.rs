@@ -191,7 +191,8 @@ impl Trial {
         } else {
             name(&target)?.into()
         };
-        self.holds(from, lookup, &respelt).then_some(respelt)
+        let is_too_deep = lookup.is_direct && respelt.contains('/');
+        (!is_too_deep && self.holds(from, lookup, &respelt)).then_some(respelt)
     }
 
     /// Refuses if a lookup that cannot be followed may be after the changed node.

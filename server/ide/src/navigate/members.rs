@@ -8,11 +8,11 @@ use model::uses::Meaning;
 use model::{Analysis, Class, Session, Source, Value};
 use rustc_hash::FxHashMap;
 use syntax::Span;
-use syntax::ast::{ArgumentKind, Call, Expr, Name, StatementKind};
+use syntax::ast::{ArgumentKind, Call, Expr, Name, Pattern, StatementKind};
 
 use super::renaming::{Draft, suspects};
 use super::tracing::enclosing;
-use super::workspace::{is_in_word, rows_with};
+use super::workspace::{is_in_word, occurrences, rows_with};
 use super::{Mention, Place, Refusal, Rename, SymbolKind, Workspace};
 
 #[derive(Clone)]
@@ -183,6 +183,17 @@ fn words(session: &Session, file: &Place, rows: &[u32], name: &Name) -> Vec<Word
         match kind {
             StatementKind::Function(header) if header.name.name == *name => {
                 in_body(Role::Declaration).into_iter().for_each(|found| add(header.name.span, found))
+            }
+            // The class in `case Lamp(power=3)` is not read, so the keyword stays unproved.
+            StatementKind::Case(case) if case.pattern == Pattern::Structural => {
+                let text = file.document.slice(file.document.statements()[row as usize].span);
+                let end = case.guard.as_ref().map_or(text.len(), |guard| guard.span.start as usize);
+                let is_keyword = |at: &usize| *at < end && text[at + name.len()..].trim_start().starts_with('=');
+                for at in
+                    occurrences(&text, name).filter(|at| text[*at..].starts_with(name.as_str())).filter(is_keyword)
+                {
+                    add(Span::new(at as u32, (at + name.len()) as u32), (vec![None], Role::Use));
+                }
             }
             _ => {}
         }

@@ -1,5 +1,7 @@
 //! Expressions.
 
+use std::ops::ControlFlow;
+
 use syntax::ast::{BinaryOperator, Comparison, DictItem, Expr, ExprKind, FStringPart, UnaryOperator};
 
 use super::arguments::{Argument, Arguments};
@@ -210,7 +212,10 @@ impl Machine<'_> {
     }
 
     fn subscript(&mut self, [container, index]: &[Expr; 2]) -> Value {
-        let base = self.receiver(container);
+        let base = match self.named_child(container, index) {
+            ControlFlow::Break(child) => return child,
+            ControlFlow::Continue(base) => base,
+        };
         let contents = self.contents(&base);
         let result = match &index.kind {
             ExprKind::Slice(bounds) => {

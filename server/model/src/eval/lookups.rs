@@ -1,5 +1,6 @@
 //! Finding nodes as the code runs: by path, by name or class, and through `parent` and `children`.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use syntax::Span;
@@ -180,6 +181,25 @@ impl Machine<'_> {
                 }
             }
         }
+    }
+
+    /// Breaks with the result of `node.children["Name"]`, and otherwise continues with what is subscripted.
+    pub(super) fn named_child(&mut self, container: &Expr, index: &Expr) -> ControlFlow<Value, Value> {
+        let is_one_name = index.as_str().is_some_and(|name| !name.is_empty() && !name.contains('/') && name != "..");
+        let Some(list) = container.as_attribute().filter(|it| is_one_name && it.name.name == "children") else {
+            return ControlFlow::Continue(self.receiver(container));
+        };
+        let owner = self.receiver(&list.value);
+        let has_list = |class: &Arc<Class>| class.is_node() && class.member("children").is_none();
+        let node = match owner {
+            Value::Object(node) if has_list(&self.instance(node).class) => node,
+            _ => return ControlFlow::Continue(self.attribute(&owner, &list.name, container.span)),
+        };
+        self.require_init(node, &list.name.name, self.at(container.span));
+        let (value, written) = self.eval_written(index);
+        let name = Argument { keyword: None, value, written: Some(written) };
+        let direct = Argument { keyword: Some("direct".into()), value: Value::Bool(true), written: None };
+        ControlFlow::Break(self.look_up(node, LookupKind::Path, &Arguments::none(written.at).with(vec![name, direct])))
     }
 
     /// Whether a dot follows the call, so that a `None` from it raises.

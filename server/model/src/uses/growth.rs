@@ -8,8 +8,9 @@ use std::sync::Arc;
 use files::FileId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Traits;
-use syntax::ast::{Name, StatementKind};
+use syntax::ast::{Expr, ExprKind, Name, StatementKind};
 
+use super::mentions::MAX_FILES;
 use super::seen::{Revision, Seen};
 use super::{End, Lookup, Place, Timing};
 use crate::class::Class;
@@ -20,8 +21,8 @@ use crate::source::Source;
 use crate::value::ObjectId;
 use crate::{Analysis, Scene, Session};
 
-/// With more files than this in reach of a node, nothing is proved of it.
-const MAX_FILES: usize = 64;
+/// So many rows above a lookup are searched for a test of its name.
+const MAX_GUARD_DISTANCE: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Absence {
@@ -76,7 +77,7 @@ pub struct Prover<'a> {
     session: &'a Session<'a>,
     analysis: &'a Analysis,
     growths: FxHashMap<FileId, Option<Arc<Growth>>>,
-    mentions: FxHashMap<Name, Vec<FileId>>,
+    mentions: FxHashMap<Name, Option<Vec<FileId>>>,
 }
 
 impl Analysis {
@@ -94,6 +95,9 @@ impl Prover<'_> {
         let root = scene.nodes[0].class.as_ref()?;
         let is_absolute = lookup.kind.is_path() && lookup.text.value.as_ref()?.starts_with('/');
         if is_absolute && (lookup.reached.is_empty() || self.is_part_of_another(root)) {
+            return None;
+        }
+        if !lookup.missed_then && follows_a_test(analysis, lookup.text.written.at, &name) {
             return None;
         }
         let mut parents = vec![analysis.object_at(place)?];
@@ -141,11 +145,11 @@ impl Prover<'_> {
             ))
         });
         let on_the_way: Vec<Vacancy> = on_the_way.collect();
-        let mut is_late = false;
+        let (session, mut is_late) = (self.session, false);
         let is_settled = self.visit_files(place, &name, |file, growth| {
             let fillers = |vacancy: &Vacancy, name: Option<&Name>| {
                 let additions = growth.additions.get(&name.cloned()).into_iter().flatten();
-                additions.filter_map(|parent| vacancy.filler(analysis, scene, file, parent.as_ref())).max()
+                additions.filter_map(|parent| vacancy.filler(session, analysis, scene, file, parent.as_ref())).max()
             };
             let (named, unnamed) = (fillers(&wanted, Some(&name)), fillers(&wanted, None));
             is_late |= named.is_some();
@@ -169,18 +173,25 @@ impl Prover<'_> {
                 _ => false,
             })
             || self.session.is_subclassed(class)
-            || !self.others_mentioning(&class.name).is_empty()
+            || self.is_mentioned_elsewhere(&class.name)
             || self
                 .session
                 .files()
                 .path(self.analysis.module().file)
                 .file_name()
-                .is_some_and(|file| !self.others_mentioning(&file.to_string_lossy().into()).is_empty())
+                .is_some_and(|file| self.is_mentioned_elsewhere(&file.to_string_lossy().into()))
     }
 
-    fn others_mentioning(&mut self, word: &Name) -> &[FileId] {
+    fn is_mentioned_elsewhere(&mut self, word: &Name) -> bool {
+        self.others_mentioning(word).is_none_or(|others| !others.is_empty())
+    }
+
+    fn others_mentioning(&mut self, word: &Name) -> Option<&[FileId]> {
         let Prover { session, analysis, mentions, .. } = self;
-        mentions.entry(word.clone()).or_insert_with(|| session.others_mentioning(analysis.module().file, word))
+        mentions
+            .entry(word.clone())
+            .or_insert_with(|| session.others_mentioning(analysis.module().file, word))
+            .as_deref()
     }
 
     /// Whether `visit` holds for every file in reach of the node. The project is searched only if it holds nearby.
@@ -202,7 +213,8 @@ impl Prover<'_> {
                 pending.extend(growth.imports.iter().filter(|_| is_imported).map(|import| (*import, true)));
             }
             let Some(word) = words.pop() else { return true };
-            pending.extend(self.others_mentioning(word).iter().map(|file| (*file, false)));
+            let Some(others) = self.others_mentioning(word) else { return false };
+            pending.extend(others.iter().map(|file| (*file, false)));
         }
     }
 
@@ -233,9 +245,35 @@ impl Prover<'_> {
     }
 }
 
+/// Whether its function has just asked after the name, as in `child.name == "Door"` or `"Door" in names`.
+fn follows_a_test(analysis: &Analysis, lookup: Source, name: &Name) -> bool {
+    if lookup.file != analysis.module().file {
+        return false;
+    }
+    let above = analysis.document().statements().iter().take(lookup.statement as usize + 1).rev();
+    let is_name = |expr: &Expr| expr.as_str() == Some(name);
+    let mut found = false;
+    for row in above.take(MAX_GUARD_DISTANCE).take_while(|row| !matches!(*row.kind, StatementKind::Function(_))) {
+        row.kind.walk(&mut |expr| {
+            if let ExprKind::Compare(left, rest) = &expr.kind {
+                let reads_name = left.last_name().is_some_and(|word| word == "name");
+                found |= is_name(left) || reads_name && rest.iter().any(|(_, right)| is_name(right));
+            }
+        });
+    }
+    found
+}
+
 impl Vacancy {
     /// Whether an addition that a file makes to this parent may fill it.
-    fn filler(&self, analysis: &Analysis, scene: &Scene, file: FileId, parent: Option<&Parent>) -> Option<Filler> {
+    fn filler(
+        &self,
+        session: &Session,
+        analysis: &Analysis,
+        scene: &Scene,
+        file: FileId,
+        parent: Option<&Parent>,
+    ) -> Option<Filler> {
         let Some(mut parent) = parent else { return Some(Filler::Other) };
         let moved;
         if file == analysis.module().file {
@@ -248,7 +286,7 @@ impl Vacancy {
             parent = moved.as_ref().unwrap_or(parent);
         }
         let is_new = parent.call.is_none_or(|call| !self.known.contains(&call));
-        (is_new && self.parents.iter().any(|node| parent.may_be(analysis, *node))).then_some(Filler::Other)
+        (is_new && self.parents.iter().any(|node| parent.may_be(session, analysis, *node))).then_some(Filler::Other)
     }
 }
 
@@ -301,14 +339,19 @@ impl Parent {
         })
     }
 
-    fn may_be(&self, analysis: &Analysis, node: ObjectId) -> bool {
+    fn may_be(&self, session: &Session, analysis: &Analysis, node: ObjectId) -> bool {
         let Some(node) = analysis.evaluation.instance(node) else { return true };
         let derives = |class: &Arc<Class>, base: &Class| class.mro().any(|ancestor| ancestor.is(base));
         match (self.built, node.provenance == Provenance::Built) {
             (Some(built), true) => built == node.source,
             (Some(_), false) => derives(&self.class, &node.class),
             (None, true) => derives(&node.class, &self.class),
-            (None, false) => derives(&node.class, &self.class) || derives(&self.class, &node.class),
+            (None, false) => {
+                let may_be_combined = |class: &Class| !class.is_engine() && session.is_subclassed(class);
+                derives(&node.class, &self.class)
+                    || derives(&self.class, &node.class)
+                    || may_be_combined(&self.class) && may_be_combined(&node.class)
+            }
         }
     }
 }

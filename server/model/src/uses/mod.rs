@@ -15,6 +15,7 @@ mod resolve;
 pub(crate) mod seen;
 mod signals;
 mod usage;
+mod words;
 
 use std::sync::Arc;
 
@@ -74,6 +75,7 @@ pub struct Lookup {
     pub receiver: Option<Place>,
     /// A miss gives a value that the code may test, or the code catches it.
     pub is_optional: bool,
+    /// It looks only among children: `direct=True`, or for a path `node.children[...]`.
     pub is_direct: bool,
     /// For a path, the node that each segment reaches, as far as it gets. For a name, what it finds.
     pub reached: Vec<Place>,

@@ -130,6 +130,9 @@ fn elsewhere(context: &Context, lookup: &Lookup) -> Vec<String> {
         let is_there = last != text && !scene.find_all(from.node, last, lookup.is_direct).is_empty();
         return is_there.then(|| last.to_owned()).into_iter().collect();
     }
+    if lookup.is_direct {
+        return Vec::new();
+    }
     let above: Vec<usize> = scene.lineage(from.node).collect();
     let path_to = |target: usize| {
         let down: Vec<usize> = scene.lineage(target).take_while(|node| !above.contains(node)).collect();

@@ -116,3 +116,33 @@ fn completion_and_hover_reach_both_files() {
         assert!(client.request("textDocument/hover", at)["contents"].is_object());
     }
 }
+
+#[test]
+fn a_handler_for_an_unknown_action_is_a_warning() {
+    let scene = "from simvx.core import Input, Node, on_input\n\n\nclass Hero(Node):\n    @on_input(\"duck\")\n    \
+                 def duck(self, event):\n        return Input.pressed(\"jump\")\n";
+    let project = Project::new(&[("a.py", scene)]);
+    let findings = Client::pulling(&project).pull(&project.uri("a.py"));
+    let severity =
+        |name| findings.iter().find(|it| it["message"].as_str().unwrap().contains(name)).unwrap()["severity"].clone();
+    assert_eq!([severity("`duck`"), severity("`jump`")], [2, 1]);
+}
+
+#[test]
+fn proofs_follow_edits_once_the_project_is_indexed() {
+    let lookups: String = (0..80).map(|number| format!("        print(self[\"Door{number}\"])\n")).collect();
+    let scene = format!("from simvx.core import Node\n\n\nclass Hall(Node):\n    def open(self):\n{lookups}");
+    let adding =
+        |name| format!("from simvx.core import Node\n\n\ndef fit(hall):\n    hall.add_child(Node(name=\"{name}\"))\n");
+    let project = Project::new(&[("hall.py", &scene), ("fitter.py", &adding("Door70"))]);
+    let mut client = Client::pulling(&project);
+    let spared = |client: &mut Client| {
+        let found = json!(client.pull(&project.uri("hall.py"))).to_string();
+        (0..80).filter(|number| !found.contains(&format!("named `Door{number}`"))).collect::<Vec<_>>()
+    };
+    assert_eq!(spared(&mut client), [70]);
+    client.open(&project.uri("fitter.py"), &adding("Door75"));
+    assert_eq!(spared(&mut client), [75]);
+    client.close(&project.uri("fitter.py"));
+    assert_eq!(spared(&mut client), [70]);
+}

@@ -60,11 +60,11 @@ impl<'a> Findings<'a> {
         Findings { document, code, severity, cap, kept: Vec::new(), left_out: 0, last_row: None, has_directives: None }
     }
 
-    /// Makes the findings from here on hints, unless the settings give the rule a level. Says whether it did.
-    pub fn soften(&mut self, settings: &Settings) -> bool {
+    /// Makes the findings from here on less severe, unless the settings give the rule a level. Says whether it did.
+    pub fn soften(&mut self, severity: Severity, settings: &Settings) -> bool {
         let is_default = !settings.rules.contains_key(self.code);
         if is_default {
-            self.severity = Severity::Hint;
+            self.severity = severity;
         }
         is_default
     }

@@ -13,8 +13,9 @@ pub static RULE: Rule = Rule {
     summary: "An input action is used and never declared",
     severity: Severity::Error,
     explanation: "
-Polling an action that nothing declares raises `KeyError`, and an `@on_input` handler for one is never called. Among an
-action's bindings in Python a string names another action, so `[\"space\"]` raises too: the key is `Key.SPACE`.
+Polling an action that nothing declares raises `KeyError`. Among an action's bindings in Python a string names another
+action, so `[\"space\"]` raises too: the key is `Key.SPACE`. An `@on_input` handler for such an action is never called, which
+is only a warning unless the settings give the rule a level.
 
 An action counts as declared if it is one of the engine's, a key of `[input]` in `simvx.toml`, a key of any `input_context`
 in the project, or given to `InputMap.add_action`. Nothing is reported while one of these cannot be read, such as a
@@ -69,12 +70,16 @@ fn check(context: &Context, findings: &mut Findings) {
     let known = of_kind(ActionKind::Declare).chain(of_kind(ActionKind::Query));
     let mut is_unknown: FxHashMap<_, _> = known.filter_map(|it| Some((it.text.value.as_ref()?, false))).collect();
     let mut reported = FxHashSet::default();
-    for usage in uses.actions.iter().filter(|it| !it.is_guarded) {
+    let raising = uses.actions.iter().filter(|it| it.kind != ActionKind::Handler);
+    for usage in raising.chain(of_kind(ActionKind::Handler)).filter(|it| !it.is_guarded) {
         let (Some(name), source) = (&usage.text.value, usage.text.written.origin) else { continue };
         if source.file == file
             && *is_unknown.entry(name).or_insert_with(|| is_undeclared(session, file, name))
             && reported.insert((source, name))
         {
+            if usage.kind == ActionKind::Handler {
+                findings.soften(Severity::Warning, &session.files().project(file).settings);
+            }
             findings.report(context.span(source), || finding(context, usage, name));
         }
     }

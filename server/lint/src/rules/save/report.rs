@@ -12,6 +12,7 @@ use syntax::ast::Name;
 use super::editor::values::Slot;
 use super::editor::{Kind, Plan, Subject};
 use crate::context::Context;
+use crate::diagnostic::Severity;
 use crate::findings::{Finding, Findings};
 
 /// In a longer `__init__`, reading every name would slow each keystroke, so no fix adds or renames a variable.
@@ -58,7 +59,7 @@ pub(super) fn report(
         return;
     }
     let is_brief = !context.session.is_scene_file(context.file)
-        && findings.soften(&context.session.files().project(context.file).settings);
+        && findings.soften(Severity::Hint, &context.session.files().project(context.file).settings);
     let subject = subject(context, &saved.scene, plan.constructor.class);
     let names = OnceCell::new();
     let locals = || {

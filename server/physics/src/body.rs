@@ -128,6 +128,7 @@ struct Frame {
     transform: Option<Transform>,
     entered: u32,
     last_moved: u32,
+    last_scaled: u32,
     is_certain: bool,
 }
 
@@ -210,9 +211,13 @@ impl<'a> Reader<'a> {
             (Some(parent), _) if dimension == 3 || !top_level.is_opaque() => parent.applied_to(&local),
             _ => return body,
         };
+        let misses_scale = frame.last_scaled > entered && motion != Some(Motion::Static);
         match place(form, &transform, dimension) {
             Ok(collider) => body.collider = collider.filter(|_| is_built_plainly),
-            Err(Unusable::Size) => problems.push(Problem::UnusableSize { holder }),
+            Err(Unusable::Scale | Unusable::Uneven(_)) if misses_scale => {}
+            Err(Unusable::Size) => problems.push(Problem::RefusedSize { holder }),
+            Err(Unusable::Scale) => problems.push(Problem::RefusedScale),
+            Err(Unusable::Infinite) => problems.push(Problem::InfiniteSize { holder }),
             Err(Unusable::Pose(property)) => problems.push(Problem::UnusablePose { property }),
             Err(Unusable::Uneven(scale)) => problems.push(Problem::UnevenScale {
                 shape: class.name.to_string(),
@@ -229,7 +234,7 @@ impl<'a> Reader<'a> {
 
     fn frame(&mut self, roles: &[Role], parent: Option<usize>, dimension: u8) -> Frame {
         let Some(parent) = parent else {
-            return Frame { transform: None, entered: 0, last_moved: 0, is_certain: true };
+            return Frame { transform: None, entered: 0, last_moved: 0, last_scaled: 0, is_certain: true };
         };
         if let Some((_, frame)) = self.frame.as_ref().filter(|(key, _)| *key == (parent, dimension)) {
             return frame.clone();
@@ -237,6 +242,7 @@ impl<'a> Reader<'a> {
         let scene = self.scene;
         let lineage = || scene.lineage(parent).map(|node| &scene.nodes[node]);
         let moves = lineage().flat_map(|node| &node.values).filter(|it| PROPERTIES[..3].contains(&it.name.as_str()));
+        let scalings = lineage().filter_map(|node| node.value("scale"));
         let transform = match roles[parent] {
             Role::Unknown => {
                 Some(Transform { position: UNKNOWN.clone(), rotation: UNKNOWN.clone(), scale: UNKNOWN.clone() })
@@ -246,6 +252,7 @@ impl<'a> Reader<'a> {
         let frame = Frame {
             transform,
             entered: entered(scene, parent),
+            last_scaled: scalings.map(|it| startup_order(it.assigned.as_ref())).max().unwrap_or(0),
             last_moved: moves.map(|it| startup_order(it.assigned.as_ref())).max().unwrap_or(0),
             is_certain: lineage().all(|node| node.certain),
         };
@@ -391,6 +398,8 @@ fn form_of(class: &Arc<Class>, given: &Dict) -> Option<Form> {
 
 enum Unusable {
     Size,
+    Scale,
+    Infinite,
     Pose(&'static str),
     Uneven(Vec3),
 }
@@ -399,8 +408,17 @@ enum Unusable {
 fn place(form: Form, transform: &Transform, dimension: u8) -> Result<Option<Collider>, Unusable> {
     let (is_flat, position, rotation) =
         (dimension == 2, vector_of(&transform.position), rotation_of(&transform.rotation));
-    if !lengths(form).iter().all(|length| length.is_finite()) {
+    let has_endless_end = matches!(form, Form::Segment { a, b, .. } if !(a.is_finite() && b.is_finite()));
+    if has_endless_end || lengths(form).iter().any(|length| length.is_nan()) {
         return Err(Unusable::Size);
+    }
+    let signed = vector_of(&transform.scale);
+    let scale = signed.map(|signed| if is_flat { signed.with_z(signed.x) } else { signed }.abs());
+    if scale.is_some_and(|scale| !scale.is_finite() || scale.min_element() == 0.0) {
+        return Err(Unusable::Scale);
+    }
+    if lengths(form).iter().any(|length| length.is_infinite()) {
+        return Err(Unusable::Infinite);
     }
     if position.is_some_and(|position| !position.is_finite()) {
         return Err(Unusable::Pose("position"));
@@ -408,11 +426,7 @@ fn place(form: Form, transform: &Transform, dimension: u8) -> Result<Option<Coll
     if rotation.is_some_and(|rotation| !rotation.is_finite()) {
         return Err(Unusable::Pose("rotation"));
     }
-    let Some(signed) = vector_of(&transform.scale) else { return Ok(None) };
-    let scale = if is_flat { signed.with_z(signed.x) } else { signed }.abs();
-    if !scale.is_finite() || scale.min_element() == 0.0 {
-        return Err(Unusable::Pose("scale"));
-    }
+    let (Some(signed), Some(scale)) = (signed, scale) else { return Ok(None) };
     let form = match form {
         Form::Box(half) => Form::Box(half * scale),
         _ if scale.x != scale.z => return Err(Unusable::Uneven(signed)),

@@ -27,9 +27,15 @@ pub enum Problem {
         scale: [f32; 3],
         dimension: u8,
     },
-    UnusableSize {
+    /// NaN, or a segment's end that is not finite.
+    RefusedSize {
         holder: usize,
     },
+    RefusedScale,
+    InfiniteSize {
+        holder: usize,
+    },
+    /// The position or the rotation.
     UnusablePose {
         property: &'static str,
     },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use config::backends::{self, BUILTIN, Registry, Resolution};
 use files::FileId;
 use model::{Scene, Session, Transform, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::body::{Body, Reader, Role, entered, is_pickable, vector_of};
 use crate::collider::{Form, Vec3};
@@ -41,6 +41,8 @@ pub struct Survey {
     roles: Vec<Role>,
     /// What each ancestor of a body passes on.
     carriers: FxHashMap<usize, Option<Transform>>,
+    /// The bodies that each joint holds.
+    joints: BTreeMap<usize, Vec<usize>>,
     own_problems: BTreeMap<usize, Vec<Problem>>,
     /// Those that follow from many bodies together.
     shared_problems: Vec<(usize, Problem)>,
@@ -139,9 +141,11 @@ impl Survey {
         own.chain(self.shared_problems.iter().map(|(node, problem)| (*node, problem)))
     }
 
-    /// At most one for each dynamic body.
+    /// At most one for each dynamic body. A joint keeps its two bodies from being pushed apart.
     pub fn overlaps(&self) -> impl Iterator<Item = Overlap> {
-        self.overlaps.all(&self.bodies)
+        let joined: FxHashSet<&[usize]> = self.joints.values().map(Vec::as_slice).collect();
+        let is_joined = move |a, b| joined.contains(&[a, b][..]) || joined.contains(&[b, a][..]);
+        self.overlaps.all(&self.bodies).filter(move |overlap| !is_joined(overlap.node, overlap.other))
     }
 
     pub fn body(&self, node: usize) -> Option<&Body> {
@@ -234,6 +238,7 @@ impl Survey {
                     Value::Object(object) => scene.node_of(*object),
                     _ => None,
                 });
+                self.joints.insert(index, bodies.clone().collect());
                 // A node that is attached in `on_enter_tree` enters at once, at a moment that is not kept.
                 let is_timed = |node: usize| {
                     let mut sites = scene.lineage(node).filter_map(|node| scene.nodes[node].attached.as_ref());

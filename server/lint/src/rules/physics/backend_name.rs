@@ -17,7 +17,7 @@ The engine raises `PhysicsBackendUnavailable` when the root enters the tree. The
 always work; `pymunk` and `jolt` work when they are installed.
 
 Those two are reported as missing only when the project's environment is found and lacks them. No name is reported if the
-project's code or another installed package may register a backend.
+project's code or another installed package may register a backend whose name cannot be read.
 ",
 fix: Some("Changes a literal to the nearest name, which is safe after one slip, or to `auto`, which is unsafe."),
 example: Example {

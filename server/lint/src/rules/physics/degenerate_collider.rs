@@ -8,12 +8,11 @@ use crate::rule::{Example, Rule};
 
 pub static RULE: Rule = Rule {
 code: "degenerate-collider",
-summary: "A collider's size or pose is not a usable number",
+summary: "A collider's size is NaN, or its scale is zero or not finite",
 severity: Severity::Error,
 explanation: "
-The engine raises `ValueError` for a body whose world scale is zero, infinite or NaN on any axis. An infinite or NaN size,
-position or rotation raises too, or else spoils the contacts of the bodies around it. A size of zero or less is reported
-by `shape-arguments`.
+The engine raises `ValueError` for a body whose world scale is zero, infinite or NaN on any axis, for a size that is NaN,
+and for a segment whose end is not finite. A size of zero or less is reported by `shape-arguments`.
 ",
 fix: None,
 example: Example {
@@ -46,17 +45,10 @@ check,
 fn check(context: &Context, findings: &mut Findings) {
     report(context, findings, |subject, problem| {
         let (source, fault) = match problem {
-            Problem::UnusableSize { holder } => {
-                (subject.other(*holder).value("shape")?, "a shape whose size is not finite".into())
-            }
-            Problem::UnusablePose { property: "scale" } => {
-                (subject.value("scale")?, "a world scale that is zero or not finite".into())
-            }
-            Problem::UnusablePose { property } => {
-                (subject.value(property)?, format!("a {property} that is not finite"))
-            }
+            Problem::RefusedSize { holder } => (subject.other(*holder).value("shape")?, "a shape whose size is not finite"),
+            Problem::RefusedScale => (subject.value("scale")?, "a world scale that is zero or not finite"),
             _ => return None,
         };
-        Some((source, move || Finding::new(format!("{} has {fault}, so it cannot be simulated.", subject.name()))))
+        Some((source, move || Finding::new(format!("{} has {fault}, so the engine raises ValueError.", subject.name()))))
     });
 }

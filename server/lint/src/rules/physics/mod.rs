@@ -11,6 +11,7 @@ mod enter_tree_without_super;
 mod extra_shape_ignored;
 mod joint_before_bodies;
 mod masks_never_meet;
+mod non_finite_collider;
 mod report;
 mod rotation_ignored;
 mod shape_added_late;
@@ -37,6 +38,7 @@ pub(super) static RULES: &[&Rule] = &[
     &extra_shape_ignored::RULE,
     &joint_before_bodies::RULE,
     &masks_never_meet::RULE,
+    &non_finite_collider::RULE,
     &rotation_ignored::RULE,
     &shape_added_late::RULE,
     &shape_transform_ignored::RULE,

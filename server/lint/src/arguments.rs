@@ -6,7 +6,7 @@ use syntax::{Edit, Span};
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety};
-use crate::edits::{insert, lists};
+use edit::{insert, lists};
 
 /// One argument of a call.
 pub(crate) struct Passed<'a> {

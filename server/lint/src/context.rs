@@ -9,9 +9,9 @@ use syntax::ast::{Expr, ExprKind, StatementKind};
 use syntax::{Document, Edit, Span};
 
 use crate::constants::rests_on_changed_constant;
-use crate::edits::imports::import_name;
 use crate::methods::{self, Method};
 use crate::rules::save::Saved;
+use edit::imports::import_name;
 
 /// Rules run on every keystroke, so none may walk every expression or take the whole text.
 pub(crate) struct Context<'a> {

@@ -7,7 +7,6 @@ mod arguments;
 mod constants;
 mod context;
 mod diagnostic;
-mod edits;
 mod findings;
 mod fixing;
 mod launches;

@@ -3,7 +3,7 @@
 use syntax::{Document, Edit, Span, Traits};
 
 use crate::diagnostic::Diagnostic;
-use crate::edits::{insert, line_at};
+use edit::{insert, line_at};
 
 const PREFIX: &str = "scenelens:";
 

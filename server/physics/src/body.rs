@@ -252,8 +252,8 @@ impl<'a> Reader<'a> {
         let frame = Frame {
             transform,
             entered: entered(scene, parent),
-            last_scaled: scalings.map(|it| startup_order(it.assigned.as_ref())).max().unwrap_or(0),
-            last_moved: moves.map(|it| startup_order(it.assigned.as_ref())).max().unwrap_or(0),
+            last_scaled: scalings.map(|it| startup_order(it.assigned.as_deref())).max().unwrap_or(0),
+            last_moved: moves.map(|it| startup_order(it.assigned.as_deref())).max().unwrap_or(0),
             is_certain: lineage().all(|node| node.certain),
         };
         self.frame.insert(((parent, dimension), frame)).1.clone()
@@ -312,7 +312,7 @@ fn chosen_shape(
     }
     let may_hide_one = || !node.complete || node.children.iter().any(|child| roles[*child] == Role::Unknown);
     if has_own {
-        let had_none = given.is_some_and(|given| given.overrides.is_none() && is_late(given.assigned.as_ref()));
+        let had_none = given.is_some_and(|given| given.overrides.is_none() && is_late(given.assigned.as_deref()));
         if had_none && first.is_none() && !may_hide_one() && !node.has_other_values {
             problems.push(Problem::LateShape { holder: body });
             return None;

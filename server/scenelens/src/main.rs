@@ -2,7 +2,9 @@
 
 mod cli;
 mod lsp;
-mod memory;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -5,8 +5,8 @@
 
 pub mod ast;
 pub mod cursor;
-pub mod layout;
 mod document;
+pub mod layout;
 mod limits;
 mod nesting;
 mod parse;

@@ -126,7 +126,7 @@ impl Reading<'_> {
         let is_there =
             |source: &model::Source| source.file == state.file && self.function_of(source.statement) == function;
         let sites = state.scene.nodes.iter().flat_map(|node| {
-            node.values.iter().filter_map(|value| value.assigned.as_ref()).chain(&node.attached).chain([&node.built])
+            node.values.iter().filter_map(|value| value.assigned.as_deref()).chain(&node.attached).chain([&node.built])
         });
         ["__init__", "on_enter_tree", "on_ready"].iter().any(|name| state.method(name) == Some(function))
             || sites.flat_map(|site| site.callers.iter().chain([&site.source])).any(is_there)

@@ -71,7 +71,7 @@ impl Editor<'_> {
             let is_direct = found.mentions.iter().any(|it| it.node == index && it.span == target.value.span);
             (is_direct && reading.builds_in(found.function)).then_some(source)
         });
-        let overridden = given.overrides.iter().map(|(_, written)| written.origin).filter(|it| ownership.owns(*it));
+        let overridden = given.overrides.iter().map(|first| first.1.origin).filter(|it| ownership.owns(*it));
         let mut sources: Vec<Source> = assigned.chain(overridden).chain([given.written.origin]).collect();
         sources.sort();
         sources.dedup();

@@ -45,8 +45,8 @@ impl<'a> SceneRows<'a> {
         };
         let in_trees = || {
             let nodes = analysis.scenes().iter().flat_map(|scene| &scene.nodes);
-            let sites =
-                nodes.flat_map(|node| node.values.iter().flat_map(|value| &value.assigned).chain([&node.built]));
+            let sites = nodes
+                .flat_map(|node| node.values.iter().filter_map(|value| value.assigned.as_deref()).chain([&node.built]));
             sites.filter(|site| site.source.file == self.file).map(|site| site.source.statement).collect()
         };
         analysis.uses_engine() && has_call(statement, adds_child)

@@ -109,7 +109,8 @@ fn assigned_signals(scope: &Scope, class: &Class) -> Vec<Name> {
 }
 
 fn naming(typing: &Typing, call: &CallSite) -> Option<Naming> {
-    if matches!(typing.scope.value(typing.place, &call.callee), Some(Value::External(it)) if it.as_str() == "simvx.on_input") {
+    if matches!(typing.scope.value(typing.place, &call.callee), Some(Value::External(it)) if it.as_str() == "simvx.on_input")
+    {
         return (call.position == Some(0)).then_some(Naming::Action(ActionKind::Handler));
     }
     let callee = call.callee.as_attribute().filter(|_| typing.scope.is_game())?;

@@ -227,9 +227,9 @@ fn words(session: &Session, file: &Place, rows: &[u32], name: &Name) -> Vec<Word
 fn takers(analysis: &Analysis, name: &str) -> FxHashMap<Source, Vec<Arc<Class>>> {
     let mut takers: FxHashMap<Source, Vec<Arc<Class>>> = FxHashMap::default();
     for node in analysis.scenes().iter().flat_map(|scene| &scene.nodes) {
-        let given = node.value(name).and_then(|value| match (&value.assigned, &value.overrides) {
+        let given = node.value(name).and_then(|value| match (value.assigned.as_deref(), value.overrides.as_deref()) {
             (None, _) => Some(value.written),
-            (_, overridden) => Some(overridden.as_ref()?.1),
+            (_, overridden) => Some(overridden?.1),
         });
         if let Some((written, class)) = given.zip(node.class.clone()) {
             takers.entry(written.at).or_default().push(class);

@@ -2,10 +2,10 @@ use model::{PrimaryFault, PrimaryProblem};
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{insert, line_at};
 use crate::findings::{Finding, Findings};
 use crate::launches::{class_name, is_named_after_file, listed, proof};
 use crate::rule::{Example, Rule};
+use edit::{insert, line_at};
 
 const MAX_FIXES: usize = 4;
 

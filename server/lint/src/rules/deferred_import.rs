@@ -3,11 +3,11 @@ use syntax::ast::StatementKind;
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::imports::add_statement;
-use crate::edits::{indentation, own_lines, remove_row};
 use crate::findings::{Finding, Findings};
 use crate::launches::proof;
 use crate::rule::{Example, Rule};
+use edit::imports::add_statement;
+use edit::{indentation, own_lines, remove_row};
 
 pub static RULE: Rule = Rule {
     code: "deferred-import",

@@ -5,9 +5,9 @@ use syntax::ast::ArgumentKind;
 use crate::arguments::{Passed, is_super_init};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{indentation, insert, own_lines};
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
+use edit::{indentation, insert, own_lines};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-kwarg",

@@ -7,10 +7,10 @@ use syntax::{Edit, Span, Traits};
 use crate::arguments::{Passed, calls, initialised};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::lists;
 use crate::findings::{Finding, Findings};
 use crate::methods::Method;
 use crate::rule::{Example, Rule};
+use edit::lists;
 
 pub static RULE: Rule = Rule {
     code: "explicit-base-init",

@@ -4,10 +4,10 @@ use syntax::Span;
 use crate::arguments::expression_at;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::delete;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::shown;
+use edit::delete;
 
 pub static RULE: Rule = Rule {
     code: "handler-not-callable",

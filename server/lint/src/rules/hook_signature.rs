@@ -4,10 +4,10 @@ use syntax::ast::ParameterKind;
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{insert, lists};
 use crate::findings::{Finding, Findings};
 use crate::methods::Method;
 use crate::rule::{Example, Rule};
+use edit::{insert, lists};
 
 pub static RULE: Rule = Rule {
     code: "hook-signature",

@@ -5,10 +5,10 @@ use syntax::{Span, Traits};
 use crate::arguments::is_super_init;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{above_comments, delete, insert, line_at, own_lines};
 use crate::findings::{Finding, Findings};
 use crate::methods::{Method, enclosing_function, mentions};
 use crate::rule::{Example, Rule};
+use edit::{above_comments, delete, insert, line_at, own_lines};
 
 pub static RULE: Rule = Rule {
     code: "late-super-init",

@@ -4,9 +4,9 @@ use syntax::ast::StatementKind;
 use crate::arguments::calls;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::imports::import_name;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
+use edit::imports::import_name;
 
 pub static RULE: Rule = Rule {
     code: "missing-import",

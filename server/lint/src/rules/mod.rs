@@ -46,15 +46,7 @@ use crate::rule::Rule;
 /// Every rule, in the order of their codes.
 pub fn rules() -> &'static [&'static Rule] {
     static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-        let mut all = [
-            RULES,
-            config::RULES,
-            save::RULES,
-            tree::RULES,
-            live::RULES,
-            physics::RULES,
-        ]
-        .concat();
+        let mut all = [RULES, config::RULES, save::RULES, tree::RULES, live::RULES, physics::RULES].concat();
         all.sort_by_key(|rule| rule.code);
         all
     });

@@ -6,11 +6,11 @@ use syntax::{Edit, Span, Traits};
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::imports::import_name;
-use crate::edits::{ends_line, indentation, insert, line_at};
 use crate::findings::{Finding, Findings};
 use crate::launches::{class_name, is_named_after_file, primary_faults, proof};
 use crate::rule::{Example, Rule};
+use edit::imports::import_name;
+use edit::{ends_line, indentation, insert, line_at};
 
 pub static RULE: Rule = Rule {
     code: "no-primary-class",

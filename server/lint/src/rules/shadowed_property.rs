@@ -5,10 +5,10 @@ use syntax::ast::{ExprKind, StatementKind};
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::{Finding, Findings};
 use crate::methods::{binding, expects_type_error};
 use crate::rule::{Example, Rule};
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "shadowed-property",

@@ -2,9 +2,9 @@ use model::FaultKind;
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "signal-called",

@@ -5,11 +5,11 @@ use syntax::{Edit, Span};
 
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::imports::{alias_span, import_name};
-use crate::edits::{lists, remove_row};
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::{Guesses, question};
+use edit::imports::{alias_span, import_name};
+use edit::{lists, remove_row};
 
 pub static RULE: Rule = Rule {
     code: "unknown-engine-name",

@@ -7,10 +7,10 @@ use syntax::ast::{ArgumentKind, Expr, StatementKind};
 use crate::arguments::{Passed, is_super_init, key_of, keyword_of, passes_keyword, string_contents};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{indentation, insert, line_at, own_lines};
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::{Guesses, british};
+use edit::{indentation, insert, line_at, own_lines};
 
 pub static RULE: Rule = Rule {
     code: "unknown-kwarg",

@@ -6,10 +6,10 @@ use syntax::ast::{ArgumentKind, ExprKind};
 use crate::arguments::{Passed, is_super_init, passes_keyword};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::counted;
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "wrong-arguments",

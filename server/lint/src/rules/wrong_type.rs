@@ -7,10 +7,10 @@ use syntax::ast::{ArgumentKind, Expr, ExprKind, StatementKind};
 use crate::arguments::{Passed, expression_at, graded, is_number_literal};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::{british, shown};
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "wrong-type",

@@ -44,7 +44,7 @@ impl Machine<'_> {
         if flow.falls {
             fork.falling_arms += 1;
             for (cell, _) in &written {
-                let origin = self.run.journal.read(*cell).and_then(|entry| self.run.journal.entry(entry).origin);
+                let origin = self.run.journal.read(*cell).and_then(|entry| self.run.journal.origin(entry));
                 fork.results.push((*cell, self.value_of(*cell), origin));
             }
         }
@@ -123,7 +123,7 @@ impl Machine<'_> {
     /// All that a cell has held since just before the entry `first`, and where the last of it was written.
     fn history(&mut self, cell: CellId, first: u32) -> (Vec<Value>, Option<Written>) {
         let mut entry = self.run.journal.read(cell);
-        let origin = entry.and_then(|entry| self.run.journal.entry(entry).origin);
+        let origin = entry.and_then(|entry| self.run.journal.origin(entry));
         let mut values = Vec::new();
         loop {
             values.push(entry.map_or(Value::UNBOUND, |entry| self.trusted(entry)));
@@ -179,7 +179,7 @@ impl Machine<'_> {
     fn rewind(&mut self, written: Vec<(CellId, u32)>) {
         for (cell, first) in written {
             let before = self.run.journal.read_before(first);
-            let origin = before.and_then(|entry| self.run.journal.entry(entry).origin);
+            let origin = before.and_then(|entry| self.run.journal.origin(entry));
             let value = before.map_or(Value::UNBOUND, |entry| self.trusted(entry));
             self.run.journal.write_cell(cell, value, origin);
         }

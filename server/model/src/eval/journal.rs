@@ -70,7 +70,8 @@ pub(crate) struct Cell {
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub value: Value,
-    pub origin: Option<Written>,
+    /// An index into `origins`, since most entries have none.
+    origin: u32,
     pub cell: CellId,
     previous: u32,
     step: u32,
@@ -121,6 +122,7 @@ pub(crate) struct Journal {
     /// Grows when a use is recorded or dropped, and when a replay changes a name.
     pub revision: u32,
     entries: Vec<Entry>,
+    origins: Vec<Written>,
     cells: Vec<Cell>,
     named_cells: HashTable<u32>,
     owners: Vec<OwnerRecord>,
@@ -142,6 +144,7 @@ impl Journal {
         Journal {
             steps: Vec::with_capacity(rows + 16),
             entries: Vec::with_capacity(3 * rows),
+            origins: Vec::with_capacity(rows),
             cells: Vec::with_capacity(3 * rows),
             owners: Vec::with_capacity(rows),
             readers: Vec::with_capacity(4 * rows),
@@ -186,6 +189,11 @@ impl Journal {
 
     pub fn entry(&self, index: u32) -> &Entry {
         &self.entries[index as usize]
+    }
+
+    /// Where an entry's value was written.
+    pub fn origin(&self, entry: u32) -> Option<Written> {
+        self.origins.get(self.entry(entry).origin as usize).copied()
     }
 
     /// The step that wrote an entry.
@@ -288,10 +296,15 @@ impl Journal {
             match self.entries.get_mut(index as usize) {
                 Some(entry) if entry.cell == cell && entry.step == self.step => {
                     self.replayed_owners.push(self.cells[cell.0 as usize].owner);
-                    let is_changed = !entry.value.same(&value) || entry.origin != origin;
+                    let is_changed =
+                        !entry.value.same(&value) || self.origins.get(entry.origin as usize) != origin.as_ref();
                     if is_changed || self.retyped.iter().any(|node| value.refers_to(*node)) {
                         self.revision += u32::from(renames(&self.cells[cell.0 as usize], &entry.value, &value));
-                        (entry.value, entry.origin) = (value, origin);
+                        entry.value = value;
+                        match (self.origins.get_mut(entry.origin as usize), origin) {
+                            (Some(known), Some(origin)) => *known = origin,
+                            _ => entry.origin = keep(&mut self.origins, origin),
+                        }
                         let mut reader = entry.readers;
                         while let Some((step, next)) = self.readers.get(reader as usize) {
                             // The plan walks the tree only for hooks, which a retyped node does not have.
@@ -308,6 +321,7 @@ impl Journal {
             }
         }
         let previous = std::mem::replace(&mut self.cells[cell.0 as usize].latest, index);
+        let origin = keep(&mut self.origins, origin);
         self.entries.push(Entry { value, origin, cell, previous, step: self.step, readers: NONE });
         self.now.entries += 1;
     }
@@ -422,6 +436,12 @@ fn renames(cell: &Cell, old: &Value, new: &Value) -> bool {
         (Space::Slot(slot), ..) => matches!(slot, Slot::Parent | Slot::Children),
         (space, ..) => space == Space::Attribute && cell.name == "name",
     }
+}
+
+fn keep(origins: &mut Vec<Written>, origin: Option<Written>) -> u32 {
+    let index = origin.map_or(NONE, |_| origins.len() as u32);
+    origins.extend(origin);
+    index
 }
 
 fn hash(owner: ObjectId, name: &str) -> u64 {

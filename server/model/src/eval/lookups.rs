@@ -443,7 +443,7 @@ impl Machine<'_> {
         let absent = journal.read(journal.find(self.frame, Space::Absent, variable)?)?;
         let bound = journal.read(journal.find(self.frame, Space::Variable, variable)?)?;
         let entry = journal.entry(absent);
-        (bound == absent + 1).then_some((entry.origin?.at, entry.value.as_str()?.clone()))
+        (bound == absent + 1).then_some((journal.origin(absent)?.at, entry.value.as_str()?.clone()))
     }
 
     /// The `def` of the running function, if that is an `__init__`.

@@ -165,7 +165,7 @@ impl Machine<'_> {
     /// The call and parent of an attachment that always runs with the running one, unless the code means to move the node.
     fn standing_attachment(&mut self, child: ObjectId, entry: u32) -> Option<(Source, ObjectId)> {
         let attachment = self.run.journal.entry(entry);
-        let (former, call) = (attachment.value.as_object()?, attachment.origin?.at);
+        let (former, call) = (attachment.value.as_object()?, self.run.journal.origin(entry)?.at);
         let (step, document) = (self.run.journal.step_of(entry).clone(), self.document());
         let block = |row: u32| document.statements()[row as usize].parent;
         let is_paired = step.context.doubt.max(self.context.doubt) <= child.0

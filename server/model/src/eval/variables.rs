@@ -54,7 +54,7 @@ impl Machine<'_> {
         let mut next = Some(self.frame).filter(|frame| *frame != TOP_FRAME);
         while let Some(frame) = next {
             if let Some(entry) = self.local(frame, Space::Variable, name) {
-                return Some((self.trusted(entry), self.run.journal.entry(entry).origin.map(|written| written.origin)));
+                return Some((self.trusted(entry), self.run.journal.origin(entry).map(|written| written.origin)));
             }
             let frame = self.frame_of(frame);
             if frame.lost_closure && frame.enclosing.is_none() && self.is_captured(name) {

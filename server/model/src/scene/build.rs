@@ -134,7 +134,7 @@ impl SceneNode {
         self.class = (instance.provenance != Provenance::Mystery).then(|| instance.class.clone());
         self.complete = self.is_tracked && self.class.as_ref().is_some_and(|class| !class.builds_children());
         let site_of = |entry: u32| {
-            Some(Site { order: entry, ..site(journal, journal.step_of(entry), journal.entry(entry).origin?.at) })
+            Some(Site { order: entry, ..site(journal, journal.step_of(entry), journal.origin(entry)?.at) })
         };
         self.built = site(journal, journal.step_that_made(self.object), instance.source);
         self.attached = journal.peek_slot(self.object, Slot::Parent).and_then(site_of);
@@ -176,7 +176,7 @@ impl SceneNode {
                 arguments.push((*parameter, journal.entry(entry).value.clone()));
             }
             let latest = latest.filter(|_| name == "name" || instance.class.property(name).is_some());
-            let Some((entry, written)) = latest.and_then(|entry| Some((entry, journal.entry(entry).origin?))) else {
+            let Some((entry, written)) = latest.and_then(|entry| Some((entry, journal.origin(entry)?))) else {
                 continue;
             };
             let earlier = values.iter().position(|value| value.name == *name);
@@ -188,8 +188,8 @@ impl SceneNode {
                 name: name.clone(),
                 value: settled(name, &journal.entry(entry).value, entry),
                 written,
-                overrides: earlier.map(|at| (values[at].value.clone(), values[at].written)),
-                assigned: site_of(entry),
+                overrides: earlier.map(|at| Box::new((values[at].value.clone(), values[at].written))),
+                assigned: site_of(entry).map(Box::new),
             };
             match earlier {
                 Some(at) => values[at] = value,

@@ -69,9 +69,9 @@ pub struct NodeValue {
     /// Where the deciding expression is.
     pub written: Written,
     /// Present if an assignment set it, rather than the constructor.
-    pub assigned: Option<Site>,
+    pub assigned: Option<Box<Site>>,
     /// The constructor's argument that the assignment overrides.
-    pub overrides: Option<(Value, Written)>,
+    pub overrides: Option<Box<(Value, Written)>>,
 }
 
 /// One execution of a piece of code.

@@ -72,7 +72,7 @@ impl Evaluation {
     }
 
     pub(crate) fn attaching_call(&self, node: ObjectId) -> Option<Source> {
-        Some(self.journal.entry(self.journal.peek_slot(node, Slot::Parent)?).origin?.at)
+        Some(self.journal.origin(self.journal.peek_slot(node, Slot::Parent)?)?.at)
     }
 
     /// Every child that a node has had, newest first.

@@ -63,7 +63,8 @@ pub fn load(session: &Session, path: &Path, class: Option<&str>, stage: Stage) -
     if let Some(scene) = super::sync::live_scene(session, path) {
         return Ok((scene?, Status::Clean));
     }
-    let files = session.files(); let file = files.file_id(path);
+    let files = session.files();
+    let file = files.file_id(path);
     let path = files.path(file);
     // Held, so that the file is parsed once.
     let document = if path.is_dir() { None } else { Some(files.document(file).map_err(|error| error.to_string())?) };

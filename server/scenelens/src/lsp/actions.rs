@@ -74,13 +74,5 @@ pub fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
 }
 
 pub fn workspace_edit(target: &Target, edits: Vec<TextEdit>, abilities: Abilities) -> WorkspaceEdit {
-    if !abilities.checks_edit_versions {
-        return WorkspaceEdit::new([(target.uri.clone(), edits)].into());
-    }
-    let version = target.stamp.map(|stamp| stamp.version);
-    let edit = TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier { uri: target.uri.clone(), version },
-        edits: edits.into_iter().map(OneOf::Left).collect(),
-    };
-    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
+    super::navigation::workspace_edit(vec![(target.clone(), edits)], abilities)
 }

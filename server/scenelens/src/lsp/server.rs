@@ -5,8 +5,6 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 
-use std::time::{Duration, Instant};
-
 use files::Options;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -19,9 +17,6 @@ use super::findings::Board;
 use super::output::Output;
 use super::progress::Status;
 use super::state::{Lane, State, Target, View};
-
-/// An analysis this long has replaced, and freed, enough memory to be worth giving back.
-const LARGE_ANALYSIS: Duration = Duration::from_millis(10);
 
 pub struct Server {
     pub client: Client,
@@ -93,12 +88,7 @@ impl Server {
                 let mut state = self.state.lock();
                 (state.view(Lane::Foreground), state.target(name, uri))
             };
-            let started = Instant::now();
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&view.of(&target), &target)));
-            if started.elapsed() > LARGE_ANALYSIS {
-                self.background.spawn(async { crate::memory::release_unused() });
-            }
-            match outcome {
+            match catch_unwind(AssertUnwindSafe(|| work(&view.of(&target), &target))) {
                 _ if view.files.is_cancelled() => tracing::debug!("dropped a stale analysis of {}", name.display()),
                 Ok(result) => return result,
                 Err(panic) => resume_unwind(panic),

@@ -4,10 +4,10 @@ use syntax::{Edit, Span};
 
 use super::{File, Reporter, Table, home_of, not_python};
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{delete, insert};
 use crate::findings::Finding;
 use crate::rule::{Example, Rule};
 use crate::spelling::Guesses;
+use edit::{delete, insert};
 
 pub static RULE: Rule = Rule {
     code: "json-ignored-key",

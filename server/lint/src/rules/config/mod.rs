@@ -24,12 +24,12 @@ use syntax::{Document, Edit, Span};
 
 use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Fix, Safety};
-use crate::edits::line_at;
 use crate::findings::{Finding, Findings};
 use crate::rule::Rule;
 use crate::severity;
 use crate::spelling::sentence;
 use crate::suppression::{extend_directive, new_directive, silences};
+use edit::line_at;
 
 pub(super) static RULES: &[&Rule] = &[
     &json_backend::RULE,

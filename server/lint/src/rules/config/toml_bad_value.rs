@@ -4,10 +4,10 @@ use config::{Entry, Item, Value};
 
 use super::{File, Reporter, not_python, value_span};
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::Finding;
 use crate::rule::{Example, Rule};
 use crate::spelling::Guesses;
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "toml-bad-value",

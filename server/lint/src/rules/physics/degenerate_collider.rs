@@ -45,10 +45,14 @@ check,
 fn check(context: &Context, findings: &mut Findings) {
     report(context, findings, |subject, problem| {
         let (source, fault) = match problem {
-            Problem::RefusedSize { holder } => (subject.other(*holder).value("shape")?, "a shape whose size is not finite"),
+            Problem::RefusedSize { holder } => {
+                (subject.other(*holder).value("shape")?, "a shape whose size is not finite")
+            }
             Problem::RefusedScale => (subject.value("scale")?, "a world scale that is zero or not finite"),
             _ => return None,
         };
-        Some((source, move || Finding::new(format!("{} has {fault}, so the engine raises ValueError.", subject.name()))))
+        Some((source, move || {
+            Finding::new(format!("{} has {fault}, so the engine raises ValueError.", subject.name()))
+        }))
     });
 }

@@ -5,10 +5,10 @@ use syntax::{Edit, Span};
 use crate::arguments::expression_at;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{delete, indentation, insert, line_at, own_lines};
 use crate::findings::{Finding, Findings};
 use crate::methods::{enclosing_function, mentions};
 use crate::rule::{Example, Rule};
+use edit::{delete, indentation, insert, line_at, own_lines};
 
 pub static RULE: Rule = Rule {
     code: "attached-twice",

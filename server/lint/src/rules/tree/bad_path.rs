@@ -3,10 +3,10 @@ use model::uses::{Absence, End, Lookup, LookupKind, Place};
 use super::places::{literal, misses, needs_no_escape, node, title};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::replace;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::{Guesses, question};
+use edit::replace;
 
 pub static RULE: Rule = Rule {
     code: "bad-path",

@@ -6,9 +6,9 @@ use syntax::ast::StatementKind;
 use super::places::{needs_no_escape, node, site, title};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::CallSite;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
+use edit::CallSite;
 
 pub static RULE: Rule = Rule {
     code: "duplicate-names",

@@ -6,10 +6,10 @@ use syntax::ast::{ExprKind, ParameterKind, StatementKind};
 use crate::arguments::expression_at;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
 use crate::spelling::counted;
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "handler-arity",

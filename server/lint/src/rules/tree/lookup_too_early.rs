@@ -6,9 +6,9 @@ use syntax::{Edit, Span};
 use super::places::{insert_after_row, misses, title};
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::{above_comments, delete, indentation, insert, own_lines};
 use crate::findings::{Finding, Findings};
 use crate::rule::{Example, Rule};
+use edit::{above_comments, delete, indentation, insert, own_lines};
 
 pub static RULE: Rule = Rule {
     code: "lookup-too-early",

@@ -6,10 +6,10 @@ use syntax::ast::StatementKind;
 use super::places::insert_after_row;
 use crate::context::Context;
 use crate::diagnostic::{Fix, Safety, Severity};
-use crate::edits::insert;
 use crate::findings::{Finding, Findings};
 use crate::methods::enclosing_function;
 use crate::rule::{Example, Rule};
+use edit::insert;
 
 pub static RULE: Rule = Rule {
     code: "never-attached",

@@ -7,7 +7,7 @@ use syntax::{Edit, Span};
 
 use crate::arguments::{expression_at, string_contents};
 use crate::context::Context;
-use crate::edits::{indentation, insert, next_line};
+use edit::{indentation, insert, next_line};
 
 pub(super) fn node<'a>(context: &Context<'a>, place: Place) -> &'a SceneNode {
     &context.analysis.scenes()[place.scene].nodes[place.node]

@@ -87,7 +87,7 @@ impl<'a> Slot<'a> {
     /// The argument that the value came from, under whatever name.
     pub fn source(&self) -> Option<&'a Argument> {
         let (row, call) = self.call?;
-        let origin = self.value.overrides.as_ref().map_or(self.value.written, |(_, written)| *written).origin;
+        let origin = self.value.overrides.as_deref().map_or(self.value.written, |(_, written)| *written).origin;
         let is_here = origin.file == self.subject.file && origin.statement == row;
         call.arguments.iter().find(|argument| is_here && argument.value.span == origin.span)
     }
@@ -155,7 +155,7 @@ impl<'a> Slot<'a> {
     pub fn is_baked(&self) -> bool {
         match self.treatment() {
             Some(Treatment::Kept | Treatment::Unproved) => false,
-            Some(_) => self.value.overrides.as_ref().is_none_or(|(first, _)| !first.same(&self.value.value)),
+            Some(_) => self.value.overrides.as_deref().is_none_or(|(first, _)| !first.same(&self.value.value)),
             None => emit::is_default(self.class, &self.value.name, &self.value.value) != Some(true),
         }
     }

@@ -1,3 +1,0 @@
-//! The text edits that fixes are made of.
-
-pub(crate) use edit::*;

@@ -71,7 +71,8 @@ def compare_servers(tools: list[Tool], form: scenes.Form, nodes: int, scratch: P
     for fault in faults:
         timed = [each for each in results if fault in each.edit_milliseconds]
         rows.append((fault.title, [each.edit_milliseconds[fault] for each in timed]))
-    rows.append(("Resident memory, MB", [each.megabytes for each in results]))
+    for title, fault in [("one-character edits", editing.UNDEFINED_NAME), ("new lines", editing.NEW_LINE)]:
+        rows.append((f"Resident MB after {title}", [each.megabytes[fault] for each in results]))
     print_table(f"{form.title}, {nodes:,} nodes, {scene.stat().st_size / 1000:,.0f} KB", tools, rows)
 
 

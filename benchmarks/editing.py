@@ -29,14 +29,15 @@ NEW_LINE = Fault("New line", "", "", "        self.add_child(Node3D(position=Vec
 
 def faults(form: Form) -> list[Fault]:
     misspelt_class = [Fault("Misspelt class", form.body_class, form.body_class[-1], "x")] if form.body_class else []
-    return [UNDEFINED_NAME, *misspelt_class, NEW_LINE, MISSPELT_KEYWORD]
+    return [UNDEFINED_NAME, *misspelt_class, MISSPELT_KEYWORD, NEW_LINE]
 
 
 @dataclass(frozen=True)
 class Measurement:
     spawn_milliseconds: list[float]
     edit_milliseconds: dict[Fault, list[float]]
-    megabytes: float
+    # After the edits of each kind.
+    megabytes: dict[Fault, float]
 
 
 class OpenScene:
@@ -101,8 +102,10 @@ def measure(tool: Tool, scene: Path, chosen: list[Fault], spawns: int, edits: in
 
             opened.wait_for(set(), opened.change(first_row, column(first_row, first), first.new, first.old))
             edit_times: dict[Fault, list[float]] = {fault: [] for fault in chosen}
+            megabytes = {}
             for fault, times in edit_times.items():
                 for row in rows:
                     times.append(opened.wait_for({row}, opened.change(row, column(row, fault), fault.old, fault.new)))
                     times.append(opened.wait_for(set(), opened.change(row, column(row, fault), fault.new, fault.old)))
-            return Measurement(spawn_times, edit_times, client.resident_megabytes())
+                megabytes[fault] = client.resident_megabytes()
+            return Measurement(spawn_times, edit_times, megabytes)

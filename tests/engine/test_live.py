@@ -414,6 +414,179 @@ def test_the_editors_frames_drive_the_link_through_play_mode(tmp_path):
     assert [it["nodes"][1]["current"] for it in snapshots.values()] == [{"values": {"rotation": 0.5}}]
 
 
+class Desk:
+    """The visual editor's state with a link, and a person who types into the file."""
+
+    def __init__(self, binary: Path, file: Path):
+        self.binary, self.file, self.state = binary, file, State()
+        self.state.new_scene()
+        self.state.open_scene(file)
+        self.link = scenelens_live.EditorLink(self.state)
+        self.run()
+
+    @property
+    def root(self):
+        return self.state.edited_scene.root
+
+    def run(self) -> None:
+        for _ in range(4):
+            time.sleep(0.03)
+            self.link.step()
+
+    def set(self, name: str, value) -> None:
+        self.state.set_node_property(self.root["Tower"], name, value)
+        self.run()
+
+    def type(self, old: str, new: str) -> None:
+        assert old in self.file.read_text()
+        self.file.write_text(self.file.read_text().replace(old, new))
+
+    def save(self) -> None:
+        self.state.commit_save(self.state.plan_save())
+        self.run()
+
+    def reload(self) -> int:
+        """How many snapshots there then are."""
+        self.state.open_scene(self.file)
+        self.run()
+        return len(list(self.file.parent.glob(".simvx/live/*.json")))
+
+    def is_in_step(self) -> bool:
+        return subprocess.run([self.binary, "sync", "--diff", self.file], capture_output=True).returncode == 0
+
+
+def reloads_of_written_changes(desk: Desk) -> None:
+    for x in range(5, 8):
+        old = desk.root["Tower"].position.x
+        desk.set("position", Vec2(x, 2))
+        desk.type(f"Vec2({old}", f"Vec2({x}.0")
+        assert (desk.reload(), desk.is_in_step()) == (1, True)
+    desk.root.add_child(Node2D(name="Gate"))
+    desk.run()
+    desk.type("(tower)", "(tower)\n        self.add_child(Node2D(name='Gate'))")
+    assert desk.reload() == 1
+    desk.set("position", Vec2(9, 2))
+    desk.set("position", Vec2(7, 2))
+    desk.type("Vec2(7.0", "Vec2(3.0")
+    assert desk.reload() == 1
+
+
+def reloads_that_lack_a_change(desk: Desk) -> None:
+    changes = (
+        lambda: desk.set("rotation", 0.5),
+        lambda: desk.root.add_child(Timer()),
+        lambda: desk.root.remove_child(desk.root["Tower"]),
+        lambda: setattr(desk.root["Tower"], "name", "Keep"),
+    )
+    for count, change in enumerate(changes, 2):
+        change()
+        desk.run()
+        desk.type("gate", "gate!")
+        assert desk.reload() == count
+
+
+def a_reload_that_lacks_a_swap_of_namesakes(desk: Desk) -> None:
+    desk.type("(tower)", "(tower)\n        self.add_child(Node2D(name='Tower'))")
+    desk.reload()
+    desk.root.children.move_to(desk.root.children[1], 0)
+    desk.run()
+    desk.type("gate", "gate!")
+    assert desk.reload() == 2
+
+
+def typing_after_a_save(desk: Desk) -> None:
+    desk.set("position", Vec2(5, 2))
+    desk.root.add_child(Timer(name="Bell"))
+    desk.save()
+    for old, new in (("5.0", "8.0"), ("8.0", "1.0"), ("Bell", "Gong")):
+        desk.type(old, new)
+        assert desk.is_in_step(), new
+    desk.set("rotation", 0.5)
+    assert sync(desk.binary, desk.file).returncode == 0
+    assert [(node.name, getattr(node, "rotation", 0)) for node in opened(desk.file).children] == [
+        ("Tower", 0.5),
+        ("Gong", 0),
+    ]
+
+
+def a_save_that_drops_a_change(desk: Desk) -> None:
+    desk.type("(tower)", "(tower)\n        tower.rotation = 0.25")
+    desk.reload()
+    desk.set("rotation", 1.5)
+    desk.set("position", Vec2(5, 2))
+    desk.save()
+    assert opened(desk.file)["Tower"].rotation == 0.25
+    desk.type("5.0", "8.0")
+    assert sync(desk.binary, desk.file).returncode == 0
+    tower = opened(desk.file)["Tower"]
+    assert (tower.rotation, tower.position.x) == (1.5, 8)
+
+
+def spawning(desk: Desk) -> None:
+    """New nodes are read without a walk of the tree, unless they hold an old one."""
+    desk.root.add_child(Node2D(name="Yard")).add_child(Node2D(name="Well"))
+    desk.run()
+    desk.root["Tower"].add_child(Timer(name="Bell"))
+    desk.run()
+    desk.root["Tower"].reparent(desk.root["Yard"].add_child(Node2D(name="Hill")))
+    desk.run()
+    assert sync(desk.binary, desk.file).returncode == 0
+    assert shape(opened(desk.file)) == shape(desk.root)
+
+
+def at_a_desk(story, binary: Path, file: Path) -> None:
+    story(Desk(binary, file))
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        reloads_of_written_changes,
+        reloads_that_lack_a_change,
+        a_reload_that_lacks_a_swap_of_namesakes,
+        typing_after_a_save,
+        a_save_that_drops_a_change,
+        spawning,
+    ],
+)
+def test_the_link_holds_just_the_changes_that_the_file_lacks(scenelens, tmp_path, story):
+    (file := tmp_path / "level.py").write_text(LEVEL)
+    in_own_process(at_a_desk, story, scenelens.binary, file)
+
+
+DEFERRING = """
+    def on_ready(self):
+        self.call_deferred(self.late)
+        self["Tower"].destroy()
+
+    def late(self):
+        self.add_child(Node2D(name="Late"))
+"""
+
+
+def run_deferring(file: Path, host: str) -> list[dict]:
+    from simvx.editor.root import Root
+
+    tree = SceneTree(screen_size=(1600, 900))
+    if host == "game":
+        scenelens_live.follow_game()
+        tree.set_root(load_scene(file))
+    else:
+        scenelens_live.follow_editor()
+        tree.set_root(Root())
+        tree.root.state.open_scene(file)
+    for _ in range(15):
+        tree.tick(0.01)
+        time.sleep(0.01)
+    return json.loads((file.parent / ".simvx/live/level.py.json").read_text())["nodes"]
+
+
+@pytest.mark.parametrize("host", ["game", "editor"])
+def test_what_on_ready_defers_is_no_change(tmp_path, host):
+    (file := tmp_path / "level.py").write_text(LEVEL + DEFERRING)
+    assert [node for node in in_own_process(run_deferring, file, host) if "current" in node] == []
+
+
 def change_resources(binary: Path, file: Path, which: str) -> tuple[int, str, bool]:
     root = opened(file)
     link = scenelens_live.attach(root, file)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from simvx.core import Node, SceneTree
+from simvx.core.scene_io.loader import load_scene
 
 from .link import Link, source_of
 
@@ -24,15 +25,28 @@ class _Follower:
     def __init__(self) -> None:
         self.target: tuple[Node | None, Path | None] = (None, None)
         self.link: Link | None = None
+        self._save_mark: object = None
 
-    def step(self, root: Node | None, path: Path | None, selection: list[Node], *, is_copy: bool = False) -> None:
+    def step(
+        self,
+        root: Node | None,
+        path: Path | None,
+        selection: list[Node],
+        *,
+        is_copy: bool = False,
+        save_mark: object = None,
+    ) -> None:
+        """`save_mark` is an object that each save replaces."""
+        is_saved, self._save_mark = save_mark is not self._save_mark, save_mark
         try:
             if (root, path) != self.target:
                 is_same_file, self.target = path == self.target[1], (root, path)
                 if not (is_copy and is_same_file and self.link and root is not None and self.link.rebind(root)):
-                    # A reload that someone else's write to the file caused must not cost the edits made here.
-                    self.close(keep=is_same_file and self.link is not None and (is_copy or self.link.is_outdated))
+                    self.close(keep=is_same_file and (is_copy or self._loses_edits(root)))
                     self.link = Link(root, path) if root is not None and path else None
+                    is_saved = False
+            if self.link and path and is_saved:
+                _note_save(self.link, path)
             if self.link:
                 self.link.step(selection)
         except Exception:
@@ -43,6 +57,25 @@ class _Follower:
         link, self.link = self.link, None
         if link:
             link.close(keep=keep)
+
+    def _loses_edits(self, reloaded: Node | None) -> bool:
+        """A reload that someone else's write to the file caused must not cost the edits made here."""
+        link = self.link
+        return link is not None and link.is_outdated and (reloaded is None or not link.is_all_in(reloaded))
+
+
+def _note_save(link: Link, path: Path) -> None:
+    """The editor's save drops some changes without a word, so only opening the file shows what it wrote."""
+    active, tree = SceneTree._active_tree, SceneTree()
+    try:
+        root = load_scene(path)
+        tree.set_root(root)
+        link.note_save(root)
+        tree.set_root(Node())
+    except Exception:
+        log.exception("the live link could not check the save of %s", path)
+    finally:
+        SceneTree._active_tree = active
 
 
 class EditorLink:
@@ -65,7 +98,10 @@ class EditorLink:
             self._followers.pop(closed).close()
         if path:
             follower = self._followers.setdefault(path, _Follower())
-            follower.step(state.edited_scene.root, path, list(state.selection.items), is_copy=self._has_played)
+            # The editor has no signal for a save, but renews the tab's record of its file.
+            tab = state._active_or_last_scene()
+            root, mark = state.edited_scene.root, tab.file_baseline if tab else None
+            follower.step(root, path, list(state.selection.items), is_copy=self._has_played, save_mark=mark)
         self._has_played = False
 
     def close(self) -> None:
@@ -86,7 +122,7 @@ def follow_editor() -> None:
                 _on_clean_exit(editors[root].close)
             editors[root].step()
 
-    _before_each_tick(step)
+    _after_each_tick(step)
 
 
 def follow_game() -> None:
@@ -101,18 +137,22 @@ def follow_game() -> None:
         path = follower.target[1] if root is follower.target[0] else None if root is None else source_of(root)
         follower.step(root, path, [])
 
-    _before_each_tick(step)
+    _after_each_tick(step)
 
 
-def _before_each_tick(step: Callable[[SceneTree], None]) -> None:
+def _after_each_tick(step: Callable[[SceneTree], None]) -> None:
     """The engine has no signal for a frame, and a node of ours would show in the scene."""
     tick = SceneTree.tick
     if hasattr(tick, "is_followed"):
         return
 
     def followed(tree: SceneTree, *arguments: Any, **keywords: Any) -> Any:
-        step(tree)
-        return tick(tree, *arguments, **keywords)
+        root = tree.root
+        result = tick(tree, *arguments, **keywords)
+        # A root is not fully built until a tick has run the calls and deletions that its `on_ready` deferred.
+        if tree.root is root:
+            step(tree)
+        return result
 
     vars(followed)["is_followed"] = True
     SceneTree.tick = followed  # type: ignore[method-assign,assignment]

@@ -10,6 +10,7 @@ from pathlib import Path
 from simvx.core import Node
 
 from . import storage
+from .rebuilt import Rebuilt
 from .record import Record
 
 VERSION = 1
@@ -89,12 +90,39 @@ class Link:
         """Follow a copy of the tree in its place, if it has the same nodes."""
         nodes = [node for node, _ in _walk(root)]
         shape = [(type(node).__name__, node.name, len(node.children)) for node in nodes]
-        if shape != [(type(it.node).__name__, it.place[1], len(it.children)) for it in self._present]:
+        records, stack = [], [self._present[0]]
+        by_number = {record.number: record for record in self._present}
+        while stack:
+            records.append(stack.pop())
+            stack.extend(by_number[number] for number in reversed(records[-1].children))
+        if shape != [(type(it.node).__name__, it.place[1], len(it.children)) for it in records]:
             return False
-        for record, node in zip(self._present, nodes, strict=True):
+        for record, node in zip(records, nodes, strict=True):
             record.node = node
         self.root, self._records = root, {id(record.node): record for record in self._records.values()}
         return True
+
+    def is_all_in(self, root: Node) -> bool:
+        """Whether a tree that the file has built since has all of the changes."""
+        for record in self._present:
+            # A drag may have ended since the node was last read.
+            self._is_stale |= bool(record.changed_at) and record.refresh(0.0)
+        return Rebuilt(root, self._present[0], self._records.values()).has_everything()
+
+    def note_save(self, root: Node) -> None:
+        """Take a new baseline, but for the changes that `root`, which the saved file has built, lacks."""
+        self.publish()
+        saved = Rebuilt(root, self._present[0], self._records.values())
+        has_structure = saved.has_structure()
+        for record in saved.twins:
+            if has_structure or not record.is_added:
+                record.settle_values(saved.other_values(record))
+        if has_structure:
+            self._forget_removed()
+            for record in self._present:
+                record.settle_place()
+        self._source = None
+        self._write()
 
     def close(self, *, keep: bool = False) -> None:
         """End the link and delete its snapshot. With `keep`, one that holds changes stays, as after a crash."""
@@ -115,25 +143,43 @@ class Link:
         # A snapshot that has gone was synced or discarded. Changes that it did not yet hold must not go with it.
         if self._is_stale or self.path.exists():
             return
-        self._records = {id(record.node): record for record in self._present}
+        self._forget_removed()
         for record in self._present:
             record.settle()
         self._source, self._is_stale = None, True
+
+    def _forget_removed(self) -> None:
+        self._records = {id(record.node): record for record in self._present}
 
     def _read_for_a_while(self, records: Iterator[Record]) -> bool:
         """Whether it got through them all."""
         deadline = time.monotonic() + STEP_BUDGET
         for record in records:
             if not record.is_removed:
-                if record.node.name != record.place[1] or list(record.node.children) != record.child_nodes:
+                if record.node.name != record.place[1] or not self._read_new_children(record):
                     self._read_structure()
                 self._is_stale |= record.refresh(PATIENCE)
             if time.monotonic() > deadline:
                 return False
         return True
 
-    def _read_structure(self, *, is_baseline: bool = False) -> None:
-        records, pairs, new = self._records, list(_walk(self.root)), []
+    def _read_new_children(self, record: Record) -> bool:
+        """Take in what was spawned under a node, without a walk of the tree. False if more than that changed."""
+        children, count = list(record.node.children), len(record.child_nodes)
+        if children[:count] != record.child_nodes:
+            return False
+        pairs = [pair for child in children[count:] for pair in _walk(child, record.node)]
+        if any(id(node) in self._records for node, _ in pairs):
+            return False
+        if pairs:
+            # A new list, so that the sweep under way has an end.
+            self._present = self._present + self._read_places(pairs, is_baseline=False)
+            record.append([self._records[id(child)] for child in children[count:]])
+            self._is_stale = True
+        return True
+
+    def _read_places(self, pairs: list[tuple[Node, Node | None]], *, is_baseline: bool) -> list[Record]:
+        records, new = self._records, []
         for node, _ in pairs:
             if id(node) not in records:
                 records[id(node)] = Record(next(self._numbers), node, is_added=not is_baseline)
@@ -147,6 +193,10 @@ class Link:
         for record in new:
             record.settle()
             record.is_added, record.places = not is_baseline, []
+        return present
+
+    def _read_structure(self, *, is_baseline: bool = False) -> None:
+        records, present = self._records, self._read_places(list(_walk(self.root)), is_baseline=is_baseline)
         if present != self._present:
             for record in set(self._present) - set(present):
                 record.is_removed, record.text = True, None
@@ -177,8 +227,8 @@ def source_of(root: Node) -> Path | None:
     )
 
 
-def _walk(root: Node) -> Iterator[tuple[Node, Node | None]]:
-    stack: list[tuple[Node, Node | None]] = [(root, None)]
+def _walk(root: Node, above: Node | None = None) -> Iterator[tuple[Node, Node | None]]:
+    stack: list[tuple[Node, Node | None]] = [(root, above)]
     while stack:
         node, parent = stack.pop()
         yield node, parent

@@ -33,13 +33,21 @@ class Record:
 
     def settle(self) -> None:
         """Make the present state the baseline."""
+        self.settle_values({})
+        self.settle_place()
+
+    def settle_values(self, unwritten: dict[str, Any]) -> None:
+        """The properties in `unwritten` stay changed, from the values given there."""
         for name in self.changed_at:
             _remember(self.earlier.setdefault(name, []), self.first_values[name])
-        self.first_values: dict[str, Any] = self.values
-        self.first_place, self.first_children = self.place, self.children
-        self.changed_at = {}
-        self.is_added = self.is_renamed = self.is_moved = self.is_reordered = self.has_other_children = False
+        self.first_values: dict[str, Any] = self.values | unwritten if unwritten else self.values
+        self.changed_at = {name: self.changed_at.get(name, 0.0) for name in unwritten}
         self.text: str | None = None
+
+    def settle_place(self) -> None:
+        self.first_place, self.first_children = self.place, self.children
+        self.is_added = self.is_renamed = self.is_moved = self.is_reordered = self.has_other_children = False
+        self.text = None
 
     @property
     def is_changed(self) -> bool:
@@ -72,6 +80,12 @@ class Record:
                 self.is_reordered |= [it for it in before if it in common] != [it for it in children if it in common]
         self.place, self.children, self.is_removed, self.text = place, children, False, None
         return True
+
+    def append(self, children: list[Record]) -> None:
+        """Like `move`, for new nodes after the last child."""
+        self.children = self.children + [child.number for child in children]
+        self.child_nodes += [child.node for child in children]
+        self.has_other_children, self.text = True, None
 
     def as_json(self) -> str:
         if self.text is None:

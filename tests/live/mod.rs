@@ -1,6 +1,7 @@
 //! Snapshots written by hand, through `sync`, `check` and the server. `tests/engine/test_live.py` uses real ones.
 
 mod inspector;
+mod refusals;
 mod sync;
 
 use serde_json::{Value, json};

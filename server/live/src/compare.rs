@@ -1,5 +1,6 @@
 //! The three-way comparison of a snapshot's baseline, its live tree and the text.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
@@ -7,16 +8,18 @@ use std::sync::Arc;
 
 use edit::Editor;
 use emit::diff::key;
-use emit::{Computed, UsedTypes, emit_value};
+use emit::{Computed, NoSource, UsedTypes, emit_value};
 use files::FileId;
 use model::{Engine, Scene, SceneNode, Session, Source, Value};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use syntax::ast::{Expr, ExprKind, Name};
 use syntax::{Document, Span};
 
-use crate::Link;
+use crate::dependents::Dependents;
 use crate::matching::Matching;
 use crate::snapshot::Snapshot;
+use crate::{Link, removal};
 
 const MAX_SHOWN_CHARACTERS: usize = 80;
 const NOT_IN_SOURCE: &str = "No statement is known to build this node.";
@@ -70,6 +73,8 @@ pub struct Comparison {
     document: Arc<Document>,
     file: FileId,
     is_pristine: bool,
+    /// By removed node. They are found before any edit, which would look like typing.
+    removal_conflicts: FxHashMap<usize, String>,
 }
 
 impl Link {
@@ -84,6 +89,8 @@ impl Comparison {
         let (snapshot, scene, document) = (link.snapshot()?.clone(), editor.scene().clone(), editor.document().clone());
         let is_pristine = snapshot.is_of(&document);
         let matching = Matching::new(&snapshot, &scene, &engine, is_pristine, None);
+        let removal_conflicts =
+            if is_pristine { FxHashMap::default() } else { removal::conflicts(&snapshot, &scene, &matching, &engine) };
         let mut comparison = Comparison {
             scene,
             changes: Vec::new(),
@@ -93,6 +100,7 @@ impl Comparison {
             document,
             file: link.file,
             is_pristine,
+            removal_conflicts,
         };
         comparison.find_changes(editor);
         Ok(comparison)
@@ -128,6 +136,14 @@ impl Comparison {
         for (change, obstacle) in changes.iter_mut().zip(obstacles) {
             if let Some(refusal) = obstacle {
                 (change.state, change.reason) = (State::KeptExpression, refusal.0);
+            }
+        }
+        let dependents = OnceCell::new();
+        for change in changes.iter_mut().filter(|it| matches!(it.state, State::Unsaved | State::Conflicting)) {
+            let (Kind::Value(property, _), Some(node)) = (&change.kind, change.node) else { continue };
+            let dependents = dependents.get_or_init(|| Dependents::of(&self.scene, &self.document, self.file));
+            if let Some(reason) = dependents.obstacle(node, property) {
+                (change.state, change.reason) = (State::KeptExpression, reason);
             }
         }
         self.changes = changes;
@@ -189,7 +205,10 @@ impl Comparison {
         if live.current.parent.is_some() && parent.is_some_and(|(_, parent)| parent != node.parent) {
             note(Kind::Moved, None);
         }
-        if live.current.children.is_some() || live.added {
+        if let Some(child) = self.displaced_stranger(index) {
+            let reason = format!("No statement is known to build `{}`.", nodes[child].name_now());
+            note(Kind::Reordered, Some((State::Conflicting, reason)));
+        } else if live.current.children.is_some() || live.added {
             // An order that was typed stays, unless the live side has changed it too.
             let siblings = self.siblings(index);
             let is_old = |child: &&usize| {
@@ -212,19 +231,38 @@ impl Comparison {
         }
     }
 
+    /// A child that the text has no node for, and that has changed places with a sibling.
+    fn displaced_stranger(&self, index: usize) -> Option<usize> {
+        let live = &self.snapshot.nodes[index];
+        let now = live.current.children.as_ref().filter(|_| !live.added)?;
+        let before: FxHashMap<usize, usize> = live.children.iter().copied().zip(0..).collect();
+        // A new child belongs at the end.
+        let mut expected = now.clone();
+        expected.sort_by_key(|child| before.get(child).copied().unwrap_or(usize::MAX));
+        let places: FxHashMap<usize, usize> = expected.into_iter().zip(0..).collect();
+        let mut furthest = 0;
+        now.iter().zip(0..).find_map(|(child, at)| {
+            furthest = places[child].max(furthest);
+            let is_stranger = before.contains_key(child) && self.matching.written[*child].is_none();
+            (is_stranger && (places[child] != at || furthest != at)).then_some(*child)
+        })
+    }
+
     fn removal(&self, index: usize) -> Option<Change> {
         let (live, written) = (&self.snapshot.nodes[index], &self.matching.written);
         if !live.removed {
             return None;
         }
+        let conflict = self.removal_conflicts.get(&index).map(|reason| (State::Conflicting, reason.clone()));
         if let Some(node) = written[index] {
             let parent = self.scene.nodes[node].parent.and_then(|parent| self.matching.live[parent]);
             let goes_with_parent = parent.is_some_and(|parent| self.snapshot.nodes[parent].removed);
-            return (!goes_with_parent).then(|| self.change(index, Kind::Removed, None));
+            return (!goes_with_parent).then(|| self.change(index, Kind::Removed, conflict));
         }
         let parent = live.parent.filter(|parent| !self.snapshot.nodes[*parent].removed && !live.added)?;
         let may_be_built = self.is_pristine || written[parent].is_none_or(|parent| !self.scene.nodes[parent].complete);
-        may_be_built.then(|| self.change(index, Kind::Removed, Some((State::Conflicting, NOT_IN_SOURCE.to_owned()))))
+        let obstacle = may_be_built.then(|| (State::Conflicting, NOT_IN_SOURCE.to_owned())).or(conflict)?;
+        Some(self.change(index, Kind::Removed, Some(obstacle)))
     }
 
     fn compare_values(&self, index: usize, changes: &mut Vec<Change>) {
@@ -281,15 +319,19 @@ impl Comparison {
             live.history(property)
                 .any(|data| data.value(&self.engine).is_ok_and(|it| describes(node, property, text, &it)))
         };
-        let text = text.filter(|_| given.is_some() && !self.is_pristine);
+        // The baseline's value came from an argument, which has since been deleted.
+        let is_deleted = is_unstated && !is_set_unseen && !is_baseline && live.values.contains_key(property);
+        let text = text.filter(|_| (given.is_some() || is_deleted) && !self.is_pristine);
         let typed = text
             .as_ref()
             .filter(|text| !was_held(text) && (!live.added || given.is_some_and(|it| self.is_own(it.written.origin))));
         if is_described || is_baseline && (text.is_none() || typed.is_some()) {
             return None;
         }
-        if let Err(cause) = emit_value(now, &mut UsedTypes::new()) {
-            return no_form(&cause);
+        match emit_value(now, &mut UsedTypes::new()) {
+            Err(NoSource::Unemittable) => return no_form(&"the engine cannot write such a value"),
+            Err(cause) => return no_form(&cause),
+            Ok(_) => {}
         }
         if holds_absolute_path(now, property == "texture" || property == "stream") {
             return no_form(&"an absolute path would tie the scene to this machine");

@@ -78,7 +78,18 @@ impl Data {
                 Tagged::Path(path) => Value::Path(Path::new(path.as_str()).into()),
                 Tagged::Dict(pairs) => Value::dict(entries(pairs)?, false),
                 Tagged::Record(name, fields) => match engine.home_of(name).and_then(|home| engine.export(home, name)) {
-                    Some(Value::Class(class)) if !class.is_node() => Value::record(&class, entries(fields)?, false),
+                    Some(Value::Class(class)) if !class.is_node() => {
+                        let parameters = class.parameters().unwrap_or_default();
+                        // A placeholder texture is made by a factory, which has parameters of its own.
+                        let is_known = |field: &Name| {
+                            parameters.iter().any(|parameter| parameter.name == *field)
+                                || name == "Texture" && (field == "size" || field == "check")
+                        };
+                        if let Some((field, _)) = fields.iter().find(|(field, _)| !is_known(field)) {
+                            return Err(format!("`{name}` has no field called {field:?}"));
+                        }
+                        Value::record(&class, entries(fields)?, false)
+                    }
                     _ => return Err(format!("the engine has no value class called {name:?}")),
                 },
                 Tagged::Unemittable { reason } => return Err(reason.replace(char::is_control, " ")),

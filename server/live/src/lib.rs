@@ -5,9 +5,11 @@
 
 mod compare;
 mod data;
+mod dependents;
 mod link;
 mod matching;
 mod order;
+mod removal;
 mod scene;
 mod snapshot;
 mod sync;

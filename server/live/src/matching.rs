@@ -3,11 +3,11 @@
 //! The text may be the baseline's, or have any of the live changes written into it, or have been typed in. So a node
 //! is looked for under every name and parent that it has had, and its values decide between namesakes.
 
-use model::{Engine, Scene};
+use model::{Engine, NodeValue, Scene, SceneNode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::{describes, held};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Node, Snapshot};
 
 /// Past this many pairs of namesakes, each is tried only against those at about its own place.
 const MAX_PAIRS: usize = 2_500;
@@ -80,6 +80,17 @@ impl Matching {
     }
 }
 
+/// Whether the text states a value that the live node has never held.
+pub(crate) fn is_foreign(live: &Node, node: &SceneNode, given: &NodeValue, engine: &Engine) -> bool {
+    let is_default = || node.class.as_ref().and_then(|it| emit::is_default(it, &given.name, &given.value));
+    let mut known = live.history(&given.name).chain(live.current.values.get(&given.name));
+    given.name != "name"
+        && given.value.unknown().is_none()
+        && !live.derived.contains(&given.name)
+        && (live.values.contains_key(&given.name) || is_default() == Some(false))
+        && !known.any(|data| data.value(engine).is_ok_and(|it| describes(node, &given.name, &given.value, &it)))
+}
+
 impl Matcher<'_> {
     fn pair(&mut self, live: usize, written: usize) {
         if self.found.written[live].is_none() && self.found.live[written].is_none() {
@@ -108,7 +119,23 @@ impl Matcher<'_> {
             }
         }
         pairs.sort_unstable();
-        pairs.into_iter().for_each(|(_, _, live, written)| self.pair(live, written));
+        // Of the nodes that may not exist, none is chosen over another that fits as well.
+        let mut fits = FxHashMap::<(usize, usize), usize>::default();
+        let mut tied = FxHashSet::default();
+        for &(misfit, _, live, written) in pairs.iter().filter(|it| !self.scene.nodes[it.3].certain) {
+            if *fits.entry((live, misfit)).or_insert(written) != written {
+                tied.insert((live, misfit));
+            }
+        }
+        let mut undecided = FxHashSet::default();
+        for (misfit, _, live, written) in pairs {
+            if tied.contains(&(live, misfit)) {
+                undecided.insert(live);
+            }
+            if self.scene.nodes[written].certain || !undecided.contains(&live) {
+                self.pair(live, written);
+            }
+        }
     }
 
     /// Adds the possible pairs of namesakes, each after its disagreements and how far it is from the expected order.
@@ -120,7 +147,7 @@ impl Matcher<'_> {
         pairs: &mut Vec<(usize, usize, usize, usize)>,
     ) {
         let nodes = &self.snapshot.nodes;
-        let sorted = |side: usize, is_there: &dyn Fn(&crate::snapshot::Node) -> bool| {
+        let sorted = |side: usize, is_there: &dyn Fn(&Node) -> bool| {
             let mut there: Vec<usize> = live.iter().copied().filter(|it| is_there(&nodes[*it])).collect();
             there.sort_by_key(|it| self.ranks[*it][side]);
             there
@@ -175,16 +202,6 @@ impl Matcher<'_> {
     /// How many of the text's values and children the live node has never had, and the other way round.
     fn disagreements(&self, index: usize, written: usize) -> usize {
         let (live, node) = (&self.snapshot.nodes[index], &self.scene.nodes[written]);
-        let is_foreign = |given: &&model::NodeValue| {
-            let is_default = || node.class.as_ref().and_then(|it| emit::is_default(it, &given.name, &given.value));
-            let mut known = live.history(&given.name).chain(live.current.values.get(&given.name));
-            given.name != "name"
-                && given.value.unknown().is_none()
-                && !live.derived.contains(&given.name)
-                && (live.values.contains_key(&given.name) || is_default() == Some(false))
-                && !known
-                    .any(|data| data.value(self.engine).is_ok_and(|it| describes(node, &given.name, &given.value, &it)))
-        };
         let is_missing = |(name, data): &(&syntax::ast::Name, &crate::Data)| {
             let differs = |default| data.value(self.engine).is_ok_and(|it| !describes(node, name, &default, &it));
             node.value(name).is_none() && !live.derived.contains(name) && held(node, name).is_some_and(differs)
@@ -201,7 +218,7 @@ impl Matcher<'_> {
             let child = &self.snapshot.nodes[**it];
             !child.removed && child.current.parent.is_none()
         });
-        node.values.iter().filter(is_foreign).count()
+        node.values.iter().filter(|given| is_foreign(live, node, given, self.engine)).count()
             + live.values.iter().filter(is_missing).count()
             + node.children.iter().filter(is_stranger).count()
             + if node.complete { lasting.count().saturating_sub(node.children.len()) } else { 0 }

@@ -35,20 +35,26 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let open = files.with_document(file, document.clone());
     let session = Session::new(&cache, &open);
     let links = live::links(&session, file);
-    let Some(first) = links.first() else {
+    if links.is_empty() {
         terminal::note(format!("{name} has no live snapshot."));
         return Ok(status);
-    };
+    }
     if arguments.discard {
         links.iter().try_for_each(live::Link::discard).map_err(|error| fail(&error))?;
         terminal::note(format!("Discarded {}.", terminal::count(links.len(), "snapshot")));
         return Ok(status);
     }
 
-    let mut editor = first.editor(&session).map_err(|cause| fail(&cause))?;
-    let outcomes = links.iter().map(|link| live::sync(&session, link, &mut editor, None, false));
-    let outcomes = outcomes.collect::<Result<Vec<_>, _>>().map_err(|cause| fail(&cause))?;
-    let (before, after) = (document.text(), editor.document().text());
+    // Each snapshot is of a class of its own, and is written into the text that the one before it left.
+    let (mut edited, mut outcomes) = (document.clone(), Vec::new());
+    for link in &links {
+        let current = open.with_document(file, edited);
+        let session = Session::new(&cache, &current);
+        let mut editor = link.editor(&session).map_err(|cause| fail(&cause))?;
+        outcomes.push(live::sync(&session, link, &mut editor, None, false).map_err(|cause| fail(&cause))?);
+        edited = editor.document().clone();
+    }
+    let (before, after) = (document.text(), edited.text());
     if arguments.diff {
         let (path, bom) = (files.path(file), files.bom(file));
         terminal::print(&unified_diff([(&*path, format!("{bom}{before}"), format!("{bom}{after}"))].into_iter()))?;
@@ -70,7 +76,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     ));
     let is_clean = refused.is_empty() && (!arguments.diff || before == after);
     // Freeing a large scene takes a good part of the run, and the process is about to end.
-    std::mem::forget((editor, links));
+    std::mem::forget((edited, links));
     std::mem::forget(session);
     std::mem::forget(cache);
     Ok(status.max(if is_clean { Status::Clean } else { Status::Findings }))

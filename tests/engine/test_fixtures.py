@@ -17,7 +17,8 @@ from product import REPOSITORY
 
 FIXTURES = REPOSITORY / "fixtures"
 CASES = sorted(path.parent for path in FIXTURES.glob("mistakes/cases/*/case.json"))
-FRAMES = 10
+# Long enough for a falling body to reach what is under it.
+FRAMES = 60
 
 
 class HeadlessApp:

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -93,7 +94,8 @@ pub(crate) struct Step {
     pub unit: u32,
     pub row: u32,
     pub frame: ObjectId,
-    pub context: Context,
+    /// Shared with the step before, which mostly has the same.
+    pub context: Arc<Context>,
     pub start: Mark,
     pub end: Mark,
     pub flow: Flow,
@@ -347,12 +349,14 @@ impl Journal {
         let start = self.now;
         self.spend_replay_work();
         let is_recorded = |step: &Step| {
-            (step.unit, step.row, step.frame, step.context, step.start) == (unit, row, frame, context, start)
+            (step.unit, step.row, step.frame, *step.context, step.start) == (unit, row, frame, context, start)
         };
         if self.replay.is_some() && !self.steps.get(start.steps as usize).is_some_and(is_recorded) {
             self.diverge();
         }
         if self.replay.is_none() {
+            let shared = self.steps.last().map(|step| &step.context).filter(|last| ***last == context).cloned();
+            let context = shared.unwrap_or_else(|| Arc::new(context));
             self.steps.push(Step { unit, row, frame, context, start, end: start, flow: Flow::NEXT });
         }
         self.now.steps += 1;

@@ -72,7 +72,7 @@ impl Evaluation {
         let mut machine = Machine::resume(session, self);
         let mut replayed = 0..0;
         while let Some(step) = machine.run.journal.next_dirty_step(replayed) {
-            (machine.unit, machine.frame, machine.context) = (step.unit, step.frame, step.context);
+            (machine.unit, machine.frame, machine.context) = (step.unit, step.frame, *step.context);
             machine.step(machine.document().statements(), step.row);
             replayed = step.start.steps..step.end.steps;
         }

@@ -34,7 +34,7 @@ pub(super) fn unattached(evaluation: &Evaluation) -> Vec<ObjectId> {
             && [Slot::Exposed, Slot::Doubted].iter().all(|slot| journal.peek_slot(*object, *slot).is_none())
     };
     let is_in_a_node = |object: &ObjectId| {
-        let context = journal.step_that_made(*object).context;
+        let context = *journal.step_that_made(*object).context;
         let root = context.root.and_then(|root| evaluation.instance(root));
         context.mode == Mode::Live && root.is_some_and(|root| root.class.is_node())
     };

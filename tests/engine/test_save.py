@@ -140,7 +140,8 @@ def codes(scenelens, folder: Path) -> dict[str, set[str]]:
 @pytest.fixture(scope="module")
 def project(tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("saves")
-    (folder / "scenelens.toml").write_text('scenes = ["level_*.py"]\n')
+    # The fix for a shapeless body adds a shape, and so changes the tree on purpose.
+    (folder / "scenelens.toml").write_text('scenes = ["level_*.py"]\nrules.body-without-shape = "off"\n')
     (folder / "parts.py").write_text(hand_written.PARTS)
     for seed in range(SCENES):
         (folder / f"level_{seed}.py").write_text(hand_written.scene(random.Random(seed)))

@@ -1,5 +1,6 @@
 //! The one integration-test binary.
 
+mod assets;
 mod assist;
 mod cli;
 mod config;
@@ -10,8 +11,10 @@ mod incremental;
 mod live;
 mod lsp;
 mod navigate;
+mod packaging;
 mod physics;
 mod refactor;
 mod rules;
+mod stage;
 mod support;
 mod trees;

@@ -21,7 +21,7 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(crate) fn parse(text: &str) -> Result<Item, SyntaxFault> {
+pub fn parse(text: &str) -> Result<Item, SyntaxFault> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| explain(text, &error))?;
     check_characters(text)?;
     Ok(convert(text, &parsed.value.ok_or_else(|| SyntaxFault::new(Span::default(), "the file is empty"))?))

@@ -7,7 +7,7 @@ pub mod backends;
 pub mod bindings;
 pub mod controls;
 mod data;
-mod json;
+pub mod json;
 mod mentions;
 mod project_file;
 pub mod schema;

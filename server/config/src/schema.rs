@@ -46,7 +46,7 @@ impl Shape {
         match kind {
             FileKind::Manifest => Some(Open(MANIFEST)),
             FileKind::AppConfig => Some(Open(APP_CONFIG)),
-            FileKind::Python | FileKind::Other => None,
+            _ => None,
         }
     }
 

@@ -8,11 +8,15 @@ use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
-use crate::disk::{Disk, FileId};
-use crate::kind::{APP_CONFIG, FileKind, MANIFEST};
+use crate::disk::{Disk, EntryKind, FileId};
+use crate::kind::{APP_CONFIG, FileKind, MANIFEST, STAGE, STAGE_PROJECT};
+use crate::probe::{List, Listing};
 
 const NEVER_WALKED: [&str; 2] = ["node_modules", "__pycache__"];
 const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+const STAGE_WORK: &str = ".an";
+/// As in `.an/render_work/runs/ID/shot_ID/runtime`.
+const MAX_STAGE_DEPTH: usize = 5;
 /// The most files and folders visited around a file that belongs to no project.
 const MAX_STRAY_ENTRIES: usize = 2_000;
 
@@ -33,6 +37,35 @@ pub struct Discovered {
 
 pub(crate) fn is_python(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "py")
+}
+
+fn is_checked_data(path: &Path) -> bool {
+    matches!(FileKind::of(path), FileKind::FreeBody | FileKind::Stage)
+}
+
+/// The compiled documents in the hidden folder of an `an` project, by path.
+pub(crate) fn compiled_stages(root: &Path, list: &impl Fn(&Path) -> Arc<Listing>) -> Vec<PathBuf> {
+    let (mut found, mut pending) = (Vec::new(), Vec::new());
+    if list(root).get(STAGE_WORK) == Some(EntryKind::Folder) {
+        pending.push((root.join(STAGE_WORK), 0));
+    }
+    while let Some((folder, depth)) = pending.pop() {
+        let listing = list(&folder);
+        if listing.get(STAGE) == Some(EntryKind::File) {
+            found.push(folder.join(STAGE));
+        } else if depth < MAX_STAGE_DEPTH {
+            // Only these lead to a document; the others hold thousands of frames.
+            let is_shot = folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"shot_"));
+            let leads_on = |name: &str| match depth {
+                0 => name == "preview" || name == "render_work",
+                _ => !is_shot || name == "runtime",
+            };
+            let folders = listing.entries().filter(|(name, kind)| *kind == EntryKind::Folder && leads_on(name));
+            pending.extend(folders.map(|(name, _)| (folder.join(name), depth + 1)));
+        }
+    }
+    found.sort_unstable();
+    found
 }
 
 pub(crate) fn discover(disk: &Arc<Disk>, paths: &[PathBuf]) -> Discovery {
@@ -125,6 +158,9 @@ impl<'a> Walk<'a> {
                     self.seen_folders.insert(entry.into_path());
                 }
                 Ok(entry) if is_python(entry.path()) => self.add(self.disk.intern(entry.path()), respell(entry.path())),
+                Ok(entry) if self.wants_project_files && is_checked_data(entry.path()) => {
+                    self.add(self.disk.intern(entry.path()), respell(entry.path()))
+                }
                 Ok(_) => {}
                 Err(error) if error.depth().is_some() => self.found.errors.push(error.to_string()),
                 Err(error) => tracing::warn!(error = error.to_string(), "skipped part of an ignore file"),
@@ -134,6 +170,12 @@ impl<'a> Walk<'a> {
 
     /// The engine reads them whatever the ignore files say, so only our own `exclude` hides them.
     fn project_files_in(&mut self, resolved: &Path, spelt: &Path) {
+        if resolved.join(STAGE_PROJECT).is_file() {
+            for path in compiled_stages(resolved, &|folder| self.disk.probe(self.disk.file_id(folder), List)) {
+                let relative = path.strip_prefix(resolved).expect("it was found there");
+                self.add(self.disk.file_id(&path), spelt.join(relative));
+            }
+        }
         let app_config = Path::new(APP_CONFIG);
         let app_config = app_config.strip_prefix(resolved.file_name().unwrap_or_default()).unwrap_or(app_config);
         for name in [Path::new(MANIFEST), app_config] {
@@ -180,7 +222,7 @@ fn walker(disk: &Arc<Disk>, root: &Path) -> WalkBuilder {
     builder.filter_entry(move |entry| {
         let (path, is_folder) = (entry.path(), is_folder(entry));
         let is_link = entry.path_is_symlink();
-        if !(is_folder || is_link || is_python(path)) {
+        if !(is_folder || is_link || is_python(path) || is_checked_data(path)) {
             return true;
         }
         let settings = disk.settings(path.parent().expect("an entry has a folder"));

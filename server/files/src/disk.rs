@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::content::{Content, ReadError};
 use crate::discover::{is_python, project_files};
 use crate::kind::FileKind;
+use crate::probe::{Probe, Probes};
 use crate::project::{Project, Projects};
 use crate::settings::Settings;
 
@@ -31,13 +32,15 @@ pub enum EntryKind {
 pub struct Changes {
     /// Files whose content changed, appeared or went.
     pub files: Vec<FileId>,
+    /// Files and folders about which a [`Probe`] now has another answer.
+    pub probed: Vec<FileId>,
     /// A file or folder appeared or went, or a project, its settings or its engine changed.
     pub layout: bool,
 }
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && !self.layout
+        self.files.is_empty() && self.probed.is_empty() && !self.layout
     }
 }
 
@@ -62,6 +65,8 @@ pub(crate) struct Disk {
     projects: Mutex<Projects>,
     walks: Mutex<FxHashMap<WalkKey, Arc<Walk>>>,
     generation: AtomicU64,
+    probes: Probes,
+    probe_generation: AtomicU64,
 }
 
 #[derive(Default)]
@@ -91,13 +96,30 @@ struct Slot {
 
 impl Disk {
     pub fn new(python: Option<PathBuf>) -> Disk {
-        let (table, entries, walks, generation) = Default::default();
-        Disk { table, entries, projects: Mutex::new(Projects::new(python)), walks, generation }
+        let (table, entries, walks, generation, probes, probe_generation) = Default::default();
+        Disk {
+            table,
+            entries,
+            projects: Mutex::new(Projects::new(python)),
+            walks,
+            generation,
+            probes,
+            probe_generation,
+        }
     }
 
     /// Grows whenever content that had been read is replaced.
     pub fn generation(&self) -> u64 {
         self.generation.load(Ordering::Acquire)
+    }
+
+    /// Grows whenever a probe's answer is replaced.
+    pub fn probe_generation(&self) -> u64 {
+        self.probe_generation.load(Ordering::Acquire)
+    }
+
+    pub fn probe<P: Probe>(&self, file: FileId, probe: P) -> Arc<P::Answer> {
+        self.probes.ask(file, &self.path(file), probe)
     }
 
     pub fn file_id(&self, path: &Path) -> FileId {
@@ -147,7 +169,7 @@ impl Disk {
         if let Some(&kind) = self.entries.read().get(&path) {
             return kind;
         }
-        let kind = probe(&path);
+        let kind = kind_of(&path);
         self.table.write().note_folders(&path);
         *self.entries.write().entry(path).or_insert(kind)
     }
@@ -186,6 +208,8 @@ impl Disk {
             files.push(file);
         }
         self.generation.fetch_add(files.len() as u64, Ordering::Release);
+        let probed = self.changed_probes(scope, true);
+        self.probe_generation.fetch_add(probed.len() as u64, Ordering::Release);
         let entries = self.changed_entries(scope);
         layout |= !entries.is_empty();
         self.entries.write().extend(entries);
@@ -201,7 +225,7 @@ impl Disk {
         if saved.is_none() || layout {
             layout |= self.refresh_walks();
         }
-        Changes { files, layout }
+        Changes { files, probed, layout }
     }
 
     /// Holds no lock while it reads.
@@ -213,7 +237,10 @@ impl Disk {
         if entries_differ || projects.is_stale() || walks_differ() {
             return Staleness::Layout;
         }
-        Staleness::Files(self.changed_contents(None).iter().map(|(file, _)| self.path(*file).to_path_buf()).collect())
+        let files = self.changed_contents(None).into_iter().map(|(file, _)| file);
+        Staleness::Files(
+            files.chain(self.changed_probes(None, false)).map(|file| self.path(file).to_path_buf()).collect(),
+        )
     }
 
     fn moved_spellings(&self, scope: Option<&Scope>) -> Vec<(Arc<Path>, FileId)> {
@@ -236,13 +263,29 @@ impl Disk {
         known.into_iter().filter_map(now).collect()
     }
 
+    fn changed_probes(&self, scope: Option<&Scope>, keeps_news: bool) -> Vec<FileId> {
+        let table = self.table.read();
+        let mut known = within(scope, &table.by_resolved_path);
+        let above = scope.iter().flat_map(|scope| &scope.above);
+        known.extend(
+            above.filter_map(|folder| table.by_resolved_path.get_key_value(&**folder)).map(|(k, v)| (k.clone(), *v)),
+        );
+        drop(table);
+        known
+            .into_iter()
+            .filter(|(path, file)| self.probes.differs(*file, path, keeps_news))
+            .map(|(_, file)| file)
+            .collect()
+    }
+
     fn changed_entries(&self, scope: Option<&Scope>) -> Vec<(PathBuf, Option<EntryKind>)> {
         let entries = self.entries.read();
         let mut known = within(scope, &entries);
         let above = scope.iter().flat_map(|scope| &scope.above);
         known.extend(above.filter_map(|folder| Some((folder.clone(), *entries.get(folder)?))));
         drop(entries);
-        let now = |(path, before): (PathBuf, _)| Some(probe(&path)).filter(|now| *now != before).map(|now| (path, now));
+        let now =
+            |(path, before): (PathBuf, _)| Some(kind_of(&path)).filter(|now| *now != before).map(|now| (path, now));
         known.into_iter().filter_map(now).collect()
     }
 
@@ -324,7 +367,7 @@ fn resolve(path: &Path) -> PathBuf {
 }
 
 /// Python's imports match case exactly, even where the file system does not.
-fn probe(path: &Path) -> Option<EntryKind> {
+fn kind_of(path: &Path) -> Option<EntryKind> {
     let kind = if fs::metadata(path).ok()?.is_dir() { EntryKind::Folder } else { EntryKind::File };
     let name = path.file_name()?.to_str()?;
     let other_case = if name.chars().any(char::is_lowercase) { name.to_uppercase() } else { name.to_lowercase() };

@@ -6,6 +6,9 @@ use syntax::Document;
 
 pub(crate) const MANIFEST: &str = "simvx.toml";
 pub(crate) const APP_CONFIG: &str = ".simvx/config.json";
+pub(crate) const FREEBODY_PROJECT: &str = "fbproject.toml";
+pub(crate) const STAGE_PROJECT: &str = "an.toml";
+pub(crate) const STAGE: &str = "scene.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -15,7 +18,13 @@ pub enum FileKind {
     Manifest,
     /// `.simvx/config.json`
     AppConfig,
-    /// Another program's TOML or JSON.
+    /// `fbproject.toml`, or a FreeBodyEngine asset that names other assets.
+    FreeBody,
+    /// `scene.json`, which is a stage document of `an` if its content says so.
+    Stage,
+    /// `scene.md`, from which `an` compiles its stage documents.
+    StageScript,
+    /// Another program's TOML, JSON or Markdown.
     Other,
 }
 
@@ -24,7 +33,11 @@ impl FileKind {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("toml") if path.ends_with(MANIFEST) => FileKind::Manifest,
             Some("json") if path.ends_with(APP_CONFIG) => FileKind::AppConfig,
-            Some("toml" | "json" | "jsonc") => FileKind::Other,
+            Some("toml") if path.ends_with(FREEBODY_PROJECT) => FileKind::FreeBody,
+            Some("fbspr" | "fbmat" | "fbsheet" | "fbanim" | "fbtiles") => FileKind::FreeBody,
+            Some("json") if path.ends_with(STAGE) => FileKind::Stage,
+            Some("md") if path.ends_with("scene.md") => FileKind::StageScript,
+            Some("toml" | "json" | "jsonc" | "md") => FileKind::Other,
             _ => FileKind::Python,
         }
     }

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::config::{ConfigFile, Problem};
 use crate::engine::InstalledEngine;
-use crate::kind::MANIFEST;
+use crate::kind::{FREEBODY_PROJECT, MANIFEST, STAGE_PROJECT};
 use crate::settings::Settings;
 
-const PROJECT_FILES: [&str; 3] = [MANIFEST, "fbproject.toml", "an.toml"];
+const PROJECT_FILES: [&str; 3] = [MANIFEST, FREEBODY_PROJECT, STAGE_PROJECT];
 /// What marks the top of a game that has no project file.
 const ROOT_HINTS: [&str; 3] = ["main.py", "pyproject.toml", ".git"];
 const MAX_HINT_DISTANCE: usize = 3;

@@ -10,9 +10,10 @@ use syntax::Document;
 
 use crate::config::ConfigFile;
 use crate::content::{ReadError, check_size};
-use crate::discover::{Discovery, discover, is_python};
+use crate::discover::{Discovery, compiled_stages, discover, is_python};
 use crate::disk::{Disk, EntryKind, FileId, Staleness};
 use crate::kind::FileKind;
+use crate::probe::{List, Listing, Probe};
 use crate::project::{Main, Project, read_main};
 
 /// The payload with which cancelled analysis unwinds. Whoever started the analysis catches it.
@@ -126,6 +127,22 @@ impl Snapshot {
         self.overlay.entries.get(&path).copied().or_else(|| self.disk.entry(path))
     }
 
+    /// Empty unless it is a folder. The same `Arc` comes back while its names are unchanged.
+    pub fn listing(&self, folder: &Path) -> Arc<Listing> {
+        self.probe(folder, List)
+    }
+
+    /// Each path is remembered for good, so find it through [`listing`](Self::listing) first, lest every half-typed
+    /// name be kept. The same `Arc` comes back while the answer is unchanged.
+    pub fn probe<P: Probe>(&self, path: &Path, probe: P) -> Arc<P::Answer> {
+        self.disk.probe(self.file_id(path), probe)
+    }
+
+    /// Changes when `listing` or `probe` would give a new answer.
+    pub fn probe_revision(&self) -> u64 {
+        self.disk.probe_generation()
+    }
+
     pub fn project(&self, file: FileId) -> Arc<Project> {
         let path = self.path(file);
         // `.simvx/config.json` belongs with the folder that holds `.simvx`.
@@ -181,7 +198,12 @@ impl Snapshot {
         self.overlay.python_files.lock().entry(project.root.clone()).or_insert_with(|| files.into()).clone()
     }
 
-    /// Walks the disk now. A folder in `paths` gives its Python files and the engine's two project files; anything
+    /// The compiled documents of the `an` project at `root`, by path.
+    pub fn compiled_stages(&self, root: &Path) -> Vec<FileId> {
+        compiled_stages(root, &|folder| self.listing(folder)).iter().map(|path| self.file_id(path)).collect()
+    }
+
+    /// Walks the disk now. A folder in `paths` gives its Python, project, stage and FreeBodyEngine files; anything
     /// else is taken as a file, whatever its name and even if it is ignored or missing.
     pub fn discover(&self, paths: &[PathBuf]) -> Discovery {
         discover(&self.disk, paths)

@@ -42,7 +42,9 @@ fn check_with_cap(session: &Session, file: FileId, cap: usize) -> Vec<Diagnostic
     let checked = match session.files().kind(file) {
         FileKind::Python => check_python(session, file, &project.settings, cap),
         FileKind::Manifest | FileKind::AppConfig => rules::config::check(session, file, &project.settings, cap),
-        FileKind::Other => Ok(Vec::new()),
+        FileKind::FreeBody => rules::assets::check(session, file, &project.settings, cap),
+        FileKind::Stage => rules::stage::check(session, file, &project.settings, cap),
+        FileKind::StageScript | FileKind::Other => Ok(Vec::new()),
     };
     let mut diagnostics = checked.unwrap_or_else(|error| {
         let severity = severity(&unreadable_file::RULE, &project.settings);

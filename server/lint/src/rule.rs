@@ -39,7 +39,12 @@ impl Rule {
                 if names_files || example.bad.iter().all(|(known, _)| known != path) {
                     let _ = write!(page, "\n`{path}`:\n");
                 }
-                let language = ["toml", "json"].into_iter().find(|name| path.ends_with(name)).unwrap_or("python");
+                let language = match path.rsplit('.').next() {
+                    Some("py") => "python",
+                    Some("json") => "json",
+                    Some("toml" | "fbspr" | "fbmat" | "fbsheet" | "fbanim" | "fbtiles") => "toml",
+                    _ => "text",
+                };
                 let _ = write!(page, "\n```{language}\n{}\n```\n", text.trim());
             }
         }

@@ -25,7 +25,7 @@ fn only_content_counts() {
     fs::File::options().write(true).open(folder.path("next")).unwrap().set_modified(modified).unwrap();
     fs::rename(folder.path("next"), &path).unwrap();
     assert_eq!(same.staleness(), Staleness::Files(vec![path.clone()]));
-    assert_eq!(folder.store.disk_changed(&[path]), Changes { files: vec![file], layout: false });
+    assert_eq!(folder.store.disk_changed(&[path]), Changes { files: vec![file], ..Changes::default() });
     assert_eq!(&*folder.store.snapshot().text(file).unwrap(), "a = 2");
 }
 

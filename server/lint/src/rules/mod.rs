@@ -3,6 +3,7 @@
 mod abstract_class;
 mod ambiguous_main;
 mod ambiguous_primary;
+pub(crate) mod assets;
 mod bad_enum;
 mod bad_property;
 pub(crate) mod config;
@@ -31,6 +32,7 @@ pub(crate) mod save;
 mod shadowed_property;
 mod shape_arguments;
 mod signal_called;
+pub(crate) mod stage;
 mod syntax_error;
 mod tree;
 mod unknown_engine_name;
@@ -46,7 +48,9 @@ use crate::rule::Rule;
 /// Every rule, in the order of their codes.
 pub fn rules() -> &'static [&'static Rule] {
     static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-        let mut all = [RULES, config::RULES, save::RULES, tree::RULES, live::RULES, physics::RULES].concat();
+        let mut all =
+            [RULES, assets::RULES, stage::RULES, config::RULES, save::RULES, tree::RULES, live::RULES, physics::RULES]
+                .concat();
         all.sort_by_key(|rule| rule.code);
         all
     });

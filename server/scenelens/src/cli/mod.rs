@@ -1,5 +1,6 @@
 //! The command line: arguments, logging and exit status.
 
+mod assets;
 mod check;
 mod diff;
 mod emit;
@@ -54,6 +55,8 @@ enum Command {
     Sync(sync::Arguments),
     /// Show a scene's physics worlds, backends and colliders
     Physics(physics::Arguments),
+    /// List a project's assets and who uses them, or the contents of a pack
+    Assets(assets::Arguments),
     /// List the rules, or explain one
     Rule {
         /// A rule's code, such as unknown-kwarg
@@ -129,6 +132,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Diff(arguments) => parallel::guarded(|| diff::run(arguments)),
         Command::Sync(arguments) => parallel::guarded(|| sync::run(arguments)),
         Command::Physics(arguments) => parallel::guarded(|| physics::run(arguments)),
+        Command::Assets(arguments) => parallel::guarded(|| assets::run(arguments)),
         Command::Rule { code } => rule::run(code.as_deref()),
         Command::Classes { json, environment } => parallel::guarded(|| engine::classes(environment, json)),
         Command::Catalogue(environment) => parallel::guarded(|| engine::catalogue(environment)),

@@ -26,9 +26,12 @@ pub fn offer(capabilities: &mut ServerCapabilities) {
 pub fn completion(request: &Request, params: &CompletionParams) -> Option<CompletionResponse> {
     let (session, file) = (&request.session, request.target.file);
     let offset = offset(request, params.text_document_position.position);
-    let Completions { items, is_incomplete } = match python(request) {
-        Some(()) => assist::completions(session, file, offset),
-        None => Completions { items: project_files::completion(session, file, offset), is_incomplete: false },
+    let Completions { items, is_incomplete } = match session.files().kind(file) {
+        FileKind::Python => assist::completions(session, file, offset),
+        FileKind::Stage | FileKind::StageScript => {
+            Completions { items: ide::stage::completion(session, file, offset), is_incomplete: false }
+        }
+        _ => Completions { items: project_files::completion(session, file, offset), is_incomplete: false },
     };
     let abilities = text_abilities(request).and_then(|it| it.completion.as_ref()?.completion_item.as_ref());
     let has_snippets = abilities.is_some_and(|it| it.snippet_support == Some(true));
@@ -81,7 +84,11 @@ pub fn signature_help(request: &Request, position: Position) -> Option<Signature
 }
 
 pub fn hover(request: &Request, position: Position) -> Option<Hover> {
-    let hover = if python(request).is_some() { assist::hover } else { project_files::hover };
+    let hover = match request.session.files().kind(request.target.file) {
+        FileKind::Python => assist::hover,
+        FileKind::Stage | FileKind::StageScript => ide::stage::hover,
+        _ => project_files::hover,
+    };
     let hover = hover(&request.session, request.target.file, offset(request, position))?;
     let range = Some(request.positions().range(hover.span));
     Some(Hover { contents: HoverContents::Markup(markdown(hover.markdown)), range })

@@ -85,7 +85,7 @@ impl Abilities {
             workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
             ..Default::default()
         };
-        [assist::offer, super::live::offer, formatting::offer, navigation::offer]
+        [super::assets::offer, assist::offer, super::live::offer, formatting::offer, navigation::offer]
             .iter()
             .for_each(|offer| offer(&mut capabilities));
         capabilities

@@ -14,7 +14,7 @@ use super::server::Server;
 use super::state::{Target, View};
 use super::symbols::symbols;
 use super::uris::{name_of, path_of};
-use super::{assist, formatting, navigation, parent, refactor};
+use super::{assets, assist, formatting, navigation, parent, refactor};
 
 pub struct Handlers(pub Arc<Server>);
 
@@ -249,12 +249,20 @@ impl LanguageServer for Handlers {
         navigation::rename(&self.0, params).await
     }
 
-    /// Fixes are complete when offered. Neovim checks no versions but resolves an action just before it applies it,
-    /// and applies it all the same after an error, so a stale one is emptied.
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.0.answer(&params.text_document.uri, assets::links).await
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        Ok(assets::will_rename(&self.0, params).await)
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
         super::live::execute(&self.0, params).await
     }
 
+    /// Fixes are complete when offered. Neovim checks no versions but resolves an action just before it applies it,
+    /// and applies it all the same after an error, so a stale one is emptied.
     async fn code_action_resolve(&self, mut action: CodeAction) -> Result<CodeAction> {
         let origin = action.data.clone().and_then(|data| serde_json::from_value::<Origin>(data).ok());
         let is_stale = |it: Origin| name_of(&it.uri).is_none_or(|name| self.0.state.lock().stamp(&name) != it.stamp);

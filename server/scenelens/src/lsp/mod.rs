@@ -6,6 +6,7 @@
 //! - The fourth looks for new live **snapshots** of the open files.
 
 mod actions;
+mod assets;
 mod assist;
 mod background;
 mod capabilities;

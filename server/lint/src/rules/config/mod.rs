@@ -67,7 +67,7 @@ static CHECKS: [(FileKind, &Rule, Check, Holds); 9] = [
 ];
 
 /// The `check` of a rule that is about a project file.
-fn not_python(_: &Context, _: &mut Findings) {}
+pub(super) fn not_python(_: &Context, _: &mut Findings) {}
 
 /// What a rule may read about the project file that it checks.
 struct File<'a> {

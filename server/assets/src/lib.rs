@@ -1,0 +1,1 @@
+//! Assets of SimVX and FreeBodyEngine games: who names them, and where the game finds them.

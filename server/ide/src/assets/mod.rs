@@ -1,0 +1,1 @@
+//! Help with the paths of assets.

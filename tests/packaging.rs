@@ -1,0 +1,1 @@
+//! Shell completions and the schema of the settings.

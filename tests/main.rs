@@ -18,3 +18,4 @@ mod rules;
 mod stage;
 mod support;
 mod trees;
+mod watch;

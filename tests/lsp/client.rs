@@ -166,6 +166,10 @@ impl Client {
         }
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.server.id()
+    }
+
     pub fn close_stdin(&mut self) {
         self.stdin = None;
     }

@@ -7,6 +7,7 @@ mod protocol;
 mod symbols;
 mod text;
 mod uris;
+pub mod watching;
 mod workspace;
 
 /// The line of `scene` that holds its call.
@@ -20,19 +21,19 @@ fn scene(import: &str, call: &str) -> String {
 }
 
 /// Has one finding, `unknown-kwarg`, and is as long as `healthy`.
-fn faulty() -> String {
+pub fn faulty() -> String {
     scene("", "Timer(duraton=2.00)")
 }
 
-fn healthy() -> String {
+pub fn healthy() -> String {
     scene("", "Timer(duration=2.0)")
 }
 
 /// A neighbour module. `enemy_user` is healthy only beside `enemy("speed")`.
-fn enemy(property: &str) -> String {
+pub fn enemy(property: &str) -> String {
     format!("from simvx.core import Node, Property\n\nclass Enemy(Node):\n    {property} = Property(1.0)\n")
 }
 
-fn enemy_user() -> String {
+pub fn enemy_user() -> String {
     scene("from enemy import Enemy", "Enemy(speed=2.0)")
 }

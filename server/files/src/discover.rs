@@ -11,8 +11,10 @@ use rustc_hash::FxHashSet;
 use crate::disk::{Disk, EntryKind, FileId};
 use crate::kind::{APP_CONFIG, FileKind, MANIFEST, STAGE, STAGE_PROJECT};
 use crate::probe::{List, Listing};
+use crate::watch::Need;
 
 const NEVER_WALKED: [&str; 2] = ["node_modules", "__pycache__"];
+const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 const STAGE_WORK: &str = ".an";
 /// As in `.an/render_work/runs/ID/shot_ID/runtime`.
@@ -39,8 +41,13 @@ pub(crate) fn is_python(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "py")
 }
 
-fn is_checked_data(path: &Path) -> bool {
-    matches!(FileKind::of(path), FileKind::FreeBody | FileKind::Stage)
+pub(crate) fn is_checked_data(path: &Path) -> bool {
+    !matches!(FileKind::of(path), FileKind::Python | FileKind::StageScript | FileKind::Other)
+}
+
+/// Whether a change to this file may change what a walk visits.
+pub(crate) fn steers_walks(path: &Path) -> bool {
+    IGNORE_FILES.iter().chain(&ENVIRONMENT_MARKS).chain(&[STAGE_PROJECT]).any(|name| path.ends_with(name))
 }
 
 /// The compiled documents in the hidden folder of an `an` project, by path.
@@ -152,6 +159,7 @@ impl<'a> Walk<'a> {
                     self.links.push_back(respell(entry.path()))
                 }
                 Ok(entry) if is_folder(&entry) => {
+                    self.disk.need(entry.path(), Need::Walked);
                     if self.wants_project_files {
                         self.project_files_in(entry.path(), &respell(entry.path()));
                     }
@@ -181,6 +189,9 @@ impl<'a> Walk<'a> {
         for name in [Path::new(MANIFEST), app_config] {
             let path: PathBuf = resolved.join(name).components().collect();
             if !path.is_file() {
+                if name == app_config && resolved.join(".simvx").is_dir() {
+                    self.disk.need(&resolved.join(".simvx"), Need::Read);
+                }
                 continue;
             }
             let (file, settings) = (self.disk.file_id(&path), self.disk.settings(resolved));
@@ -210,7 +221,7 @@ fn walker(disk: &Arc<Disk>, root: &Path) -> WalkBuilder {
     let repository = root.ancestors().find(|folder| folder.join(".git").exists());
     let ignored_from_above = (root.ancestors().skip(1))
         .take_while(|folder| repository.is_none_or(|top| folder.starts_with(top)))
-        .flat_map(|folder| [".gitignore", ".ignore"].map(|name| folder.join(name)))
+        .flat_map(|folder| IGNORE_FILES.map(|name| folder.join(name)))
         .any(|rules| rules.is_file() && covers_root(&Gitignore::new(rules).0));
     let overridden = (root.parent().map(|parent| disk.settings(parent)))
         .filter(|settings| settings.exclude.matcher.as_ref().is_some_and(covers_root));

@@ -11,11 +11,13 @@ mod engine;
 mod kind;
 mod probe;
 mod project;
+mod reads;
 mod settings;
 mod snapshot;
 mod store;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 pub use config::{Problem, near_miss};
 pub use content::{ReadError, WriteError};
@@ -25,6 +27,8 @@ pub use engine::{EngineError, InstalledEngine};
 pub use kind::FileKind;
 pub use probe::{Listing, Probe};
 pub use project::Project;
+pub use reads::Reads;
 pub use settings::{Level, Settings, unknown_rule};
 pub use snapshot::{CancelHandle, Cancelled, Mark, Snapshot};
 pub use store::{Options, Store};
+pub use watch::{WatchError, Watcher};

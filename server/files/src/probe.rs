@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -57,38 +58,41 @@ impl Probe for List {
 /// The answers to one type of probe about one path.
 struct Answers<P: Probe>(Mutex<FxHashMap<P, Arc<P::Answer>>>);
 
+/// Puts new answers in place of the old.
+pub(crate) type Update = Box<dyn FnOnce() + Send>;
+
 trait Kept: Any + Send + Sync {
-    /// Asks again, and tells whether any answer differs. One that does not keeps its `Arc`.
-    fn differs(&self, path: &Path, keeps_news: bool) -> bool;
+    /// Asks again. An answer that has not changed keeps its `Arc`.
+    fn update(self: Arc<Self>, path: &Path) -> Option<Update>;
 }
 
 impl<P: Probe> Kept for Answers<P> {
-    fn differs(&self, path: &Path, keeps_news: bool) -> bool {
+    fn update(self: Arc<Self>, path: &Path) -> Option<Update> {
         let known = self.0.lock().clone();
         let now = |(probe, before): (P, Arc<P::Answer>)| {
             Some(probe.read(path)).filter(|now| *now != *before).map(|now| (probe, Arc::new(now)))
         };
-        let mut news = known.into_iter().filter_map(now).peekable();
-        let differs = news.peek().is_some();
-        if keeps_news {
-            let news: Vec<_> = news.collect();
-            self.0.lock().extend(news);
-        }
-        differs
+        let news: Vec<_> = known.into_iter().filter_map(now).collect();
+        (!news.is_empty()).then(|| Box::new(move || self.0.lock().extend(news)) as Update)
     }
 }
 
 type KeptByType = Vec<(TypeId, Arc<dyn Kept>)>;
 
 #[derive(Default)]
-pub(crate) struct Probes(RwLock<FxHashMap<FileId, KeptByType>>);
+pub(crate) struct Probes {
+    kept: RwLock<FxHashMap<FileId, KeptByType>>,
+    /// What the first reads took, all together.
+    pub cost: Mutex<Duration>,
+}
 
 impl Probes {
-    pub fn ask<P: Probe>(&self, file: FileId, path: &Path, probe: P) -> Arc<P::Answer> {
+    /// `prepare` runs before the disk is read, if it is.
+    pub fn ask<P: Probe>(&self, file: FileId, path: &Path, probe: P, prepare: impl FnOnce()) -> Arc<P::Answer> {
         let find = |all: &KeptByType| all.iter().find(|(id, _)| *id == TypeId::of::<P>()).map(|(_, it)| it.clone());
-        let known = self.0.read().get(&file).and_then(find);
+        let known = self.kept.read().get(&file).and_then(find);
         let kept: Arc<dyn Any + Send + Sync> = known.unwrap_or_else(|| {
-            let mut files = self.0.write();
+            let mut files = self.kept.write();
             let all = files.entry(file).or_default();
             find(all).unwrap_or_else(|| {
                 let kept: Arc<dyn Kept> = Arc::new(Answers::<P>(Mutex::default()));
@@ -97,11 +101,19 @@ impl Probes {
             })
         });
         let answers = kept.downcast_ref::<Answers<P>>().expect("it is kept under its type");
-        answers.0.lock().entry(probe).or_insert_with_key(|probe| Arc::new(probe.read(path))).clone()
+        let first = |probe: &P| {
+            prepare();
+            let start = Instant::now();
+            let answer = Arc::new(probe.read(path));
+            *self.cost.lock() += start.elapsed();
+            answer
+        };
+        answers.0.lock().entry(probe).or_insert_with_key(first).clone()
     }
 
-    pub fn differs(&self, file: FileId, path: &Path, keeps_news: bool) -> bool {
-        let all = self.0.read().get(&file).cloned().unwrap_or_default();
-        all.iter().filter(|(_, kept)| kept.differs(path, keeps_news)).count() > 0
+    pub fn update(&self, file: FileId, path: &Path) -> Option<Update> {
+        let all = self.kept.read().get(&file)?.clone();
+        let updates: Vec<_> = all.into_iter().filter_map(|(_, kept)| kept.update(path)).collect();
+        (!updates.is_empty()).then(|| Box::new(|| updates.into_iter().for_each(|update| update())) as Update)
     }
 }

@@ -55,6 +55,11 @@ impl Project {
     }
 }
 
+/// Whether a change to this file may change a project, its settings or its engine.
+pub(crate) fn steers_projects(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "toml") || ROOT_HINTS.iter().any(|name| path.ends_with(name))
+}
+
 /// Memoised look-ups. Every folder given here is free of symlinks.
 #[derive(Clone, Default)]
 pub(crate) struct Projects {
@@ -69,6 +74,10 @@ pub(crate) struct Projects {
 impl Projects {
     pub fn new(python: Option<PathBuf>) -> Projects {
         Projects { python, ..Projects::default() }
+    }
+
+    pub fn knows(&self, folder: &Path) -> bool {
+        self.by_folder.contains_key(folder)
     }
 
     pub fn project(&mut self, folder: &Path) -> Arc<Project> {
@@ -128,9 +137,9 @@ impl Projects {
     }
 
     /// Whether a refresh would change anything that is remembered.
-    pub fn is_stale(&self) -> bool {
-        let mut fresh = self.clone();
-        fresh.refresh() || fresh.marked_roots != self.marked_roots || fresh.engines != self.engines
+    pub fn would_change(mut self) -> bool {
+        let (marked_roots, engines) = (self.marked_roots.clone(), self.engines.clone());
+        self.refresh() || marked_roots != self.marked_roots || engines != self.engines
     }
 
     fn marked_root(&mut self, folder: &Path) -> Option<PathBuf> {

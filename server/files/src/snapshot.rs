@@ -15,6 +15,7 @@ use crate::disk::{Disk, EntryKind, FileId, Staleness};
 use crate::kind::FileKind;
 use crate::probe::{List, Listing, Probe};
 use crate::project::{Main, Project, read_main};
+use crate::reads::Recorder;
 
 /// The payload with which cancelled analysis unwinds. Whoever started the analysis catches it.
 pub struct Cancelled;
@@ -39,7 +40,11 @@ pub struct Snapshot {
     pub(crate) mains: Arc<FxHashMap<PathBuf, Main>>,
     pub(crate) revision: u64,
     pub(crate) layout_revision: u64,
+    /// When the text of some file that had been read last changed.
+    pub(crate) text_revision: u64,
+    pub(crate) probe_revision: u64,
     pub(crate) cancel: CancelHandle,
+    pub(crate) recorder: Option<Arc<Mutex<Recorder>>>,
 }
 
 /// A moment to compare other snapshots with. It keeps no text alive.
@@ -135,12 +140,19 @@ impl Snapshot {
     /// Each path is remembered for good, so find it through [`listing`](Self::listing) first, lest every half-typed
     /// name be kept. The same `Arc` comes back while the answer is unchanged.
     pub fn probe<P: Probe>(&self, path: &Path, probe: P) -> Arc<P::Answer> {
-        self.disk.probe(self.file_id(path), probe)
+        let file = self.file_id(path);
+        self.note(|read| _ = read.files.insert(file));
+        self.disk.probe(file, probe)
     }
 
     /// Changes when `listing` or `probe` would give a new answer.
     pub fn probe_revision(&self) -> u64 {
-        self.disk.probe_generation()
+        self.probe_revision
+    }
+
+    /// Where the watcher saw a file, or a folder above it, renamed to. It may since have gone from there too.
+    pub fn moved_to(&self, path: &Path) -> Option<PathBuf> {
+        self.disk.watched.as_ref()?.moved_to(path)
     }
 
     pub fn project(&self, file: FileId) -> Arc<Project> {
@@ -184,6 +196,7 @@ impl Snapshot {
 
     /// Every discovered or open `.py` file under the project's root, sorted by path.
     pub fn python_files(&self, project: &Project) -> Arc<[FileId]> {
+        self.note(|read| read.any_text = true);
         if project.root.is_relative() {
             return Arc::default();
         }
@@ -212,12 +225,22 @@ impl Snapshot {
     /// Compares all that has been read with the disk, and changes nothing. Its cost grows with the project, and it
     /// blocks neither the store nor any analysis meanwhile.
     pub fn staleness(&self) -> Staleness {
-        self.disk.staleness()
+        self.disk.staleness(None)
+    }
+
+    /// About what the probes add to the cost of [`staleness`](Self::staleness).
+    pub fn probe_cost(&self) -> std::time::Duration {
+        *self.disk.probes.cost.lock()
     }
 
     /// Changes with anything at all.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Changes only when an answer could: opening a file as it is on disk keeps it.
+    pub fn edition(&self) -> u64 {
+        self.layout_revision.max(self.text_revision).max(self.probe_revision)
     }
 
     /// Changes when `file_id`, `entry`, `project` or `python_files` would give a new answer.
@@ -234,6 +257,7 @@ impl Snapshot {
 
     /// The only files whose text may differ from what it was at the mark, or `None` if anything may have changed.
     pub fn changed_since(&self, mark: &Mark) -> Option<Vec<FileId>> {
+        self.note(|read| read.any_text = true);
         if mark.layout_revision != self.layout_revision || mark.disk_generation != self.disk.generation() {
             return None;
         }
@@ -270,6 +294,7 @@ impl Snapshot {
     }
 
     fn buffer(&self, file: FileId) -> Result<Option<&Buffer>, ReadError> {
+        self.note(|read| _ = read.files.insert(file));
         let Some(buffer) = self.buffers.get(&file) else { return Ok(None) };
         check_size(buffer.document.len().into())?;
         Ok(Some(buffer))

@@ -4,6 +4,7 @@ mod discovery;
 mod freshness;
 mod projects;
 mod reading;
+mod watching;
 
 use std::fs;
 use std::path::{Path, PathBuf};

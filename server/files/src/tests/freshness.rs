@@ -2,7 +2,7 @@ use std::fs;
 use std::sync::Arc;
 
 use super::Folder;
-use crate::{Changes, Options, Staleness, Store};
+use crate::{Changes, Options, Store};
 
 #[test]
 fn only_content_counts() {
@@ -13,7 +13,7 @@ fn only_content_counts() {
     before.python_files(&project);
 
     folder.write("a.py", "a = 1");
-    assert_eq!(before.staleness(), Staleness::Files(Vec::new()));
+    assert!(before.staleness().is_empty());
     assert!(folder.store.rescan().is_empty());
     let same = folder.store.snapshot();
     assert_eq!(same.revision(), before.revision());
@@ -24,7 +24,7 @@ fn only_content_counts() {
     let modified = fs::metadata(&path).unwrap().modified().unwrap();
     fs::File::options().write(true).open(folder.path("next")).unwrap().set_modified(modified).unwrap();
     fs::rename(folder.path("next"), &path).unwrap();
-    assert_eq!(same.staleness(), Staleness::Files(vec![path.clone()]));
+    assert!(!same.staleness().is_empty());
     assert_eq!(folder.store.disk_changed(&[path]), Changes { files: vec![file], ..Changes::default() });
     assert_eq!(&*folder.store.snapshot().text(file).unwrap(), "a = 2");
 }
@@ -136,10 +136,7 @@ fn any_history_gives_the_view_of_a_fresh_store_and_moves_the_revisions() {
             };
             match changed {
                 Some(name) if random.bool() => drop(folder.store.disk_changed(&[folder.path(name)])),
-                Some(_) => match folder.store.snapshot().staleness() {
-                    Staleness::Files(paths) => drop(folder.store.disk_changed(&paths)),
-                    Staleness::Layout => drop(folder.store.rescan()),
-                },
+                Some(_) => drop(folder.store.rescan()),
                 None => {}
             }
 

@@ -1,10 +1,12 @@
 //! `scenelens check`.
 
+mod watch;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use files::{Discovered, FileId, Snapshot, Store};
+use files::{Discovered, Discovery, FileId, Snapshot, Store};
 use lint::{Safety, Severity};
 use model::{Cache, Session};
 
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// Print what --fix would change, and write nothing
     #[arg(long, conflicts_with = "output_format")]
     diff: bool,
+    /// Keep running, and report again whenever the findings change
+    #[arg(long, conflicts_with_all = ["fix", "diff"])]
+    watch: bool,
     /// Show the findings that are hints by default. JSON and SARIF always have them
     #[arg(long)]
     hints: bool,
@@ -37,34 +42,27 @@ pub struct Arguments {
     environment: Environment,
 }
 
+impl Arguments {
+    fn allowed(&self) -> Safety {
+        if self.unsafe_fixes { Safety::Unsafe } else { Safety::Safe }
+    }
+}
+
 pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     for path in &arguments.paths {
         path.symlink_metadata().map_err(|error| format!("cannot check `{}`: {error}", path.display()))?;
     }
-    let mut store = Store::new(arguments.environment.options()?);
+    let options = Environment { python: arguments.environment.python.clone() }.options()?;
+    if arguments.watch {
+        return watch::run(&arguments, options);
+    }
+    let mut store = Store::new(options);
     let disk = store.snapshot();
     let discovery = disk.discover(&arguments.paths);
-    let allowed = if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
+    let allowed = arguments.allowed();
     let mut checker = Checker::new(&discovery.files, allowed);
 
-    // The named folders count too, or faulty settings that exclude everything would go unreported.
-    let mut projects: Vec<_> = discovery.files.iter().map(|target| disk.project(target.file)).collect();
-    projects.extend(arguments.paths.iter().filter(|path| path.is_dir()).map(|folder| disk.project_at(folder)));
-    projects.dedup_by(|a, b| Arc::ptr_eq(a, b));
-    // What is wrong with a `simvx.toml` that is being checked comes as a finding.
-    let checked: BTreeSet<FileId> = discovery.files.iter().map(|target| target.file).collect();
-    for project in &mut projects {
-        if project.manifest_problem.as_ref().is_some_and(|problem| checked.contains(&disk.file_id(&problem.path))) {
-            Arc::make_mut(project).manifest_problem = None;
-        }
-    }
-    let setup = report_problems(projects.iter().map(|project| &**project));
-    for error in &discovery.errors {
-        checker.fail(format_args!("cannot list a folder: {error}"));
-    }
-    if discovery.files.is_empty() {
-        terminal::warning("no Python files found");
-    }
+    let setup = report_setup(&disk, &discovery, &arguments.paths);
 
     let mut findings = checker.check(&disk);
     let mut summary = Summary { files: discovery.files.len(), fixed: 0, allowed };
@@ -82,14 +80,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
                 findings = checker.check(&store.snapshot());
             }
         }
-        let shows_hints = arguments.hints || matches!(arguments.output_format, Format::Json | Format::Sarif);
-        // Whoever sets a rule's level wants to see it.
-        let is_set = |it: &Finding| disk.project(disk.file_id(it.filename)).settings.rules.contains_key(it.code);
-        let hidden = findings.extract_if(.., |it| !shows_hints && it.severity == Severity::Hint && !is_set(it)).count();
-        report::print(arguments.output_format, &findings, &summary)?;
-        if hidden > 0 && !matches!(arguments.output_format, Format::Github) {
-            terminal::print(&format!("{} to see with --hints.\n", terminal::count(hidden, "hint")))?;
-        }
+        show(&arguments, &disk, &mut findings, &summary)?;
     }
 
     Ok(if checker.failed {
@@ -99,6 +90,42 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     } else {
         setup
     })
+}
+
+/// Prints what is wrong apart from the findings.
+fn report_setup(disk: &Snapshot, discovery: &Discovery, paths: &[PathBuf]) -> Status {
+    // The named folders count too, or faulty settings that exclude everything would go unreported.
+    let mut projects: Vec<_> = discovery.files.iter().map(|target| disk.project(target.file)).collect();
+    projects.extend(paths.iter().filter(|path| path.is_dir()).map(|folder| disk.project_at(folder)));
+    projects.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    // What is wrong with a `simvx.toml` that is being checked comes as a finding.
+    let checked: BTreeSet<FileId> = discovery.files.iter().map(|target| target.file).collect();
+    for project in &mut projects {
+        if project.manifest_problem.as_ref().is_some_and(|problem| checked.contains(&disk.file_id(&problem.path))) {
+            Arc::make_mut(project).manifest_problem = None;
+        }
+    }
+    let setup = report_problems(projects.iter().map(|project| &**project));
+    for error in &discovery.errors {
+        terminal::error(format_args!("cannot list a folder: {error}"));
+    }
+    if discovery.files.is_empty() {
+        terminal::warning("no Python files found");
+    }
+    if discovery.errors.is_empty() { setup } else { Status::Failed }
+}
+
+/// Takes out the findings that it hides.
+fn show(arguments: &Arguments, disk: &Snapshot, findings: &mut Vec<Finding>, summary: &Summary) -> Result<(), Failure> {
+    let shows_hints = arguments.hints || matches!(arguments.output_format, Format::Json | Format::Sarif);
+    // Whoever sets a rule's level wants to see it.
+    let is_set = |it: &Finding| disk.project(disk.file_id(it.filename)).settings.rules.contains_key(it.code);
+    let hidden = findings.extract_if(.., |it| !shows_hints && it.severity == Severity::Hint && !is_set(it)).count();
+    report::print(arguments.output_format, findings, summary)?;
+    if hidden > 0 && !matches!(arguments.output_format, Format::Github) {
+        terminal::print(&format!("{} to see with --hints.\n", terminal::count(hidden, "hint")))?;
+    }
+    Ok(())
 }
 
 /// The files being checked, and what went wrong along the way.
@@ -114,7 +141,10 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(targets: &'a [Discovered], allowed: Safety) -> Self {
         // Leaked, because freeing it piece by piece would only delay the exit.
-        let cache = Box::leak(Box::default());
+        Checker::with_cache(Box::leak(Box::default()), targets, allowed)
+    }
+
+    fn with_cache(cache: &'a Cache, targets: &'a [Discovered], allowed: Safety) -> Self {
         Checker { cache, targets, allowed, abandoned: BTreeSet::new(), failed: false }
     }
 

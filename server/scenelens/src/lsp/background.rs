@@ -216,10 +216,8 @@ impl Background {
     }
 
     fn refresh(&mut self) {
-        let abilities = self.server.abilities();
-        if std::mem::take(&mut self.owes_refresh) && abilities.pulls && abilities.refreshes {
-            let client = self.server.client.clone();
-            tokio::spawn(async move { client.workspace_diagnostic_refresh().await });
+        if std::mem::take(&mut self.owes_refresh) {
+            self.server.refresh_findings();
         }
     }
 }

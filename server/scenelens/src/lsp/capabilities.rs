@@ -92,15 +92,9 @@ impl Abilities {
     }
 }
 
-/// A folder that appears or goes is reported without its files, so those events are wanted for every name.
+/// For when our own watcher fails.
 pub fn file_watchers() -> Registration {
-    let watcher =
-        |glob: &str, kind| FileSystemWatcher { glob_pattern: GlobPattern::String(glob.into()), kind: Some(kind) };
-    let watchers = vec![
-        watcher("**/*", WatchKind::Create | WatchKind::Delete),
-        watcher("**/*.{py,toml,json}", WatchKind::Change),
-        watcher("**/{.gitignore,.ignore}", WatchKind::Change),
-    ];
+    let watchers = vec![FileSystemWatcher { glob_pattern: GlobPattern::String("**/*".into()), kind: None }];
     Registration {
         id: NAME.into(),
         method: "workspace/didChangeWatchedFiles".into(),

@@ -24,18 +24,23 @@ impl Server {
         self.update(|state| state.set_options(options.unwrap_or_else(|| self.options.clone())));
     }
 
+    fn configure_again(self: &Arc<Self>, settings: &Value) {
+        self.configure(settings);
+        super::watching::start(self);
+    }
+
     /// `settings` may hold our section, be our section, or be empty to say that we should ask for it.
     pub fn reconfigure(self: &Arc<Self>, settings: &Value) {
         if let Some(ours) = settings.get(NAME) {
-            self.configure(ours);
+            self.configure_again(ours);
         } else if ["python", "formatOnSave", "canonical"].iter().any(|key| !settings[key].is_null()) {
-            self.configure(settings);
+            self.configure_again(settings);
         } else if settings.is_null() && self.abilities().gives_configuration {
             let server = self.clone();
             self.background.spawn(async move {
                 let item = ConfigurationItem { scope_uri: None, section: Some(NAME.into()) };
                 let sections = server.client.configuration(vec![item]).await.unwrap_or_default();
-                sections.iter().filter(|ours| !ours.is_null()).for_each(|ours| server.configure(ours));
+                sections.iter().filter(|ours| !ours.is_null()).for_each(|ours| server.configure_again(ours));
             });
         }
     }

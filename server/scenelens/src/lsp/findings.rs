@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use files::Problem;
+use files::{Problem, Reads};
 use lint::Severity;
 use model::Session;
 use parking_lot::Mutex;
@@ -28,6 +28,8 @@ pub struct Report {
     uri: Uri,
     stamp: Option<Stamp>,
     edition: u64,
+    /// What the findings of an unopened file rest on.
+    reads: Option<Reads>,
     items: Vec<Diagnostic>,
     /// A digest of the items, so equal findings have equal ids whatever came between.
     id: String,
@@ -37,7 +39,7 @@ impl Report {
     pub fn new(uri: Uri, stamp: Option<Stamp>, edition: u64, items: Vec<Diagnostic>) -> Report {
         let mut hasher = DefaultHasher::new();
         serde_json::to_vec(&items).expect("findings are plain data").hash(&mut hasher);
-        Report { uri, stamp, edition, items, id: format!("{:x}", hasher.finish()) }
+        Report { uri, stamp, edition, reads: None, items, id: format!("{:x}", hasher.finish()) }
     }
 
     pub fn empty(uri: Uri) -> Report {
@@ -80,7 +82,9 @@ impl Report {
 impl Board {
     pub fn current(&self, view: &View, target: &Target) -> Option<Arc<Report>> {
         let report = self.reports.lock().get(&target.name)?.clone();
-        (report.edition == view.edition && report.stamp == target.stamp && report.uri == target.uri).then_some(report)
+        let is_fresh =
+            || report.edition == view.edition || report.reads.as_ref().is_some_and(|it| it.are_current(&view.files));
+        (report.stamp == target.stamp && report.uri == target.uri && is_fresh()).then_some(report)
     }
 
     pub fn names(&self) -> Vec<PathBuf> {
@@ -110,7 +114,15 @@ impl Server {
     pub fn report(&self, view: &View, target: &Target) -> Arc<Report> {
         self.board.current(view, target).unwrap_or_else(|| {
             self.warn_of_settings(view, target);
-            Arc::new(Report::new(target.uri.clone(), target.stamp, view.edition, self.diagnostics(view, target)))
+            let report = |items| Report::new(target.uri.clone(), target.stamp, view.edition, items);
+            if view.files.is_open(target.file) {
+                return Arc::new(report(self.diagnostics(view, target)));
+            }
+            tracing::debug!("checking {}", target.name.display());
+            let check =
+                |files: &files::Snapshot| self.diagnostics(&View { files: files.clone(), ..view.clone() }, target);
+            let (items, reads) = view.files.record(check);
+            Arc::new(Report { reads: Some(reads), ..report(items) })
         })
     }
 
@@ -139,6 +151,14 @@ impl Server {
             }
         }
         differs
+    }
+
+    /// Has a client that pulls findings pull them again.
+    pub fn refresh_findings(&self) {
+        if self.abilities().pulls && self.abilities().refreshes {
+            let client = self.client.clone();
+            self.background.spawn(async move { client.workspace_diagnostic_refresh().await });
+        }
     }
 
     /// Analyses an open file at once for a client that does not pull.

@@ -8,7 +8,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
 use super::actions::{Origin, actions};
-use super::capabilities::{Abilities, NAME, file_watchers};
+use super::capabilities::{Abilities, NAME};
 use super::findings::Report;
 use super::server::Server;
 use super::state::{Target, View};
@@ -60,16 +60,7 @@ impl LanguageServer for Handlers {
         if !server.abilities().pulls {
             server.show_progress(server.request_workspace(false));
         }
-        if server.abilities().watches {
-            self.0.background.spawn(async move {
-                match server.client.register_capability(vec![file_watchers()]).await {
-                    Ok(()) => server.is_watched.store(true, Ordering::Relaxed),
-                    Err(error) => {
-                        tracing::warn!("the client will not watch files, so they are re-read on save: {error}")
-                    }
-                }
-            });
-        }
+        super::watching::start(&server);
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -102,18 +93,8 @@ impl LanguageServer for Handlers {
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        self.0.update(|state| {
-            for path in params.changes.iter().filter_map(|change| path_of(&change.uri)) {
-                if path
-                    .extension()
-                    .is_some_and(|extension| ["py", "toml", "json"].iter().any(|read| extension == *read))
-                {
-                    state.disk.changed.push(path);
-                } else {
-                    state.disk.wants_rescan = true;
-                }
-            }
-        });
+        let paths = params.changes.iter().filter_map(|change| path_of(&change.uri));
+        self.0.update(|state| state.disk.changed.extend(paths));
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {

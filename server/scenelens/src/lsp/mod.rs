@@ -3,7 +3,7 @@
 //! - The **reader** takes frames from stdin and runs each handler up to its first `await`. Edits are applied there.
 //! - The **foreground** analyses open files and writes the answers.
 //! - The **background** brings the other open files and the workspace up to date once typing pauses.
-//! - The fourth looks for new live **snapshots** of the open files.
+//! - The **watcher** compares what has been read with the disk, whenever that changes.
 
 mod actions;
 mod assets;
@@ -25,11 +25,11 @@ mod progress;
 mod refactor;
 mod request;
 mod server;
-mod snapshots;
 mod state;
 mod symbols;
 mod transport;
 mod uris;
+mod watching;
 
 use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
@@ -59,10 +59,6 @@ pub fn run(options: files::Options) -> ExitCode {
     .finish();
     let server = service.inner().0.clone();
     server.background.spawn(background::run(server.clone()));
-    spawn_thread("snapshots", {
-        let server = server.clone();
-        move || snapshots::watch(server)
-    });
     spawn_thread("reader", {
         let server = server.clone();
         move || {

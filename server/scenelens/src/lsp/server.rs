@@ -1,4 +1,4 @@
-//! What the three threads share, and how analysis is run.
+//! What the threads share, and how analysis is run.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
@@ -36,7 +36,7 @@ pub struct Server {
     pub workspace_status: watch::Sender<Status>,
     /// Tells the background that it may have work.
     pub wake: Notify,
-    /// The client has agreed to report changes on disk.
+    /// Our watcher has not failed.
     pub is_watched: AtomicBool,
     pub stop: mpsc::Sender<()>,
     has_shut_down: AtomicBool,
@@ -63,7 +63,7 @@ impl Server {
             board: Board::default(),
             workspace_status: watch::Sender::default(),
             wake: Notify::new(),
-            is_watched: AtomicBool::new(false),
+            is_watched: AtomicBool::new(true),
             stop,
             has_shut_down: AtomicBool::new(false),
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use files::{CancelHandle, Changes, FileId, Options, Snapshot, Staleness, Store};
+use files::{CancelHandle, Changes, FileId, Options, Snapshot, Staleness, Store, Watcher};
 use model::Cache;
 use serde::{Deserialize, Serialize};
 use syntax::{Document, Encoding};
@@ -22,8 +22,8 @@ pub struct State {
     options: Options,
     buffers: BTreeMap<PathBuf, Target>,
     openings: u32,
-    /// Changes only when findings could: opening a file as it is on disk keeps it.
-    edition: u64,
+    /// The store's, until it is given a thread.
+    pub watcher: Option<Watcher>,
     /// The analysis under way in each `Lane`.
     running: [CancelHandle; 2],
     pub folders: Vec<(PathBuf, Uri)>,
@@ -105,13 +105,14 @@ pub struct Chores {
 
 impl State {
     pub fn new(options: Options) -> State {
+        let (store, watcher) = Store::watched(options.clone());
         State {
-            store: Store::new(options.clone()),
+            store,
+            watcher: Some(watcher),
             cache: Arc::default(),
             options,
             buffers: BTreeMap::new(),
             openings: 0,
-            edition: 0,
             running: Default::default(),
             folders: Vec::new(),
             disk: DiskNews::default(),
@@ -127,16 +128,15 @@ impl State {
     pub fn view(&mut self, lane: Lane) -> View {
         if !self.disk.changed.is_empty() {
             self.cancel_all();
-            let changes = self.store.disk_changed(&std::mem::take(&mut self.disk.changed));
+            self.store.disk_changed(&std::mem::take(&mut self.disk.changed));
             self.chores.wants_listing = true;
-            self.changed(!changes.is_empty());
         }
-        if self.disk.wants_rescan && matches!(lane, Lane::Foreground) && self.disk.rescan_cost <= QUICK_RESCAN {
+        if self.disk.wants_rescan && matches!(lane, Lane::Foreground) && self.rescans_quickly() {
             self.rescan();
         }
         let files = self.store.snapshot();
         self.running[lane as usize] = files.cancel_handle();
-        View { files, cache: self.cache.clone(), edition: self.edition }
+        View { edition: files.edition(), files, cache: self.cache.clone() }
     }
 
     /// For looking up paths and projects. No change cancels it.
@@ -167,9 +167,7 @@ impl State {
         }
         let (file, after_bom) = (self.file_id(&name), text.strip_prefix(BOM));
         let text = after_bom.unwrap_or(text);
-        let before = self.store.snapshot();
-        // The first file is spared the comparison, which reads the disk.
-        let is_same = !self.buffers.is_empty() && before.text(file).is_ok_and(|old| *old == *text);
+        self.changed();
         self.displace(file);
         self.store.open(file, text);
         self.openings += 1;
@@ -177,7 +175,6 @@ impl State {
         let buffer = Target { stamp, has_bom: after_bom.is_some(), ..Target::unopened(name, uri, file) };
         self.buffers.insert(buffer.name.clone(), buffer);
         self.disk.wants_rescan = true;
-        self.changed(!is_same || before.layout_revision() != self.store.snapshot().layout_revision());
     }
 
     /// Does nothing unless the buffer is open.
@@ -191,7 +188,7 @@ impl State {
         if !self.buffers.contains_key(name) {
             return;
         }
-        self.changed(true);
+        self.changed();
         self.restore(name);
         let buffer = self.buffers.get_mut(name).expect("it is open");
         buffer.stamp = buffer.stamp.map(|stamp| Stamp { version, ..stamp });
@@ -214,7 +211,7 @@ impl State {
 
     pub fn close(&mut self, name: &Path) {
         let Some(Target { name, file, displaced, .. }) = self.buffers.remove(name) else { return };
-        let before = self.store.snapshot();
+        self.changed();
         match self.buffers.values().find(|other| other.file == file) {
             Some(other) if displaced.is_none() => self.restore(&other.name.clone()),
             Some(_) => {}
@@ -223,21 +220,24 @@ impl State {
                 self.cache.forget(file);
             }
         }
-        let after = self.store.snapshot();
         self.chores.closed.push(name);
         self.disk.wants_rescan = true;
-        self.changed(before.text(file) != after.text(file) || before.layout_revision() != after.layout_revision());
+    }
+
+    fn rescans_quickly(&self) -> bool {
+        self.disk.rescan_cost.max(self.files().probe_cost()) <= QUICK_RESCAN
     }
 
     /// Reads again, by content, everything that has been read.
     fn rescan(&mut self) {
         self.disk.wants_rescan = false;
-        self.absorb(Staleness::Layout, Instant::now());
+        let start = Instant::now();
+        self.absorb(self.store.snapshot().staleness(), start);
     }
 
     /// Does a quick rescan at once. For a slow one it gives the files to compare with the disk, without the lock.
     pub fn start_rescan(&mut self) -> Option<Snapshot> {
-        if self.disk.rescan_cost <= QUICK_RESCAN {
+        if self.rescans_quickly() {
             self.rescan();
             return None;
         }
@@ -247,17 +247,17 @@ impl State {
 
     /// Ends the rescan that began at `start`.
     pub fn absorb(&mut self, staleness: Staleness, start: Instant) {
-        let changes = match staleness {
-            Staleness::Files(paths) if paths.is_empty() => Changes::default(),
-            stale => {
-                self.cancel_all();
-                if let Staleness::Files(paths) = stale { self.store.disk_changed(&paths) } else { self.store.rescan() }
-            }
-        };
+        self.catch_up(staleness);
         self.disk.rescan_cost = start.elapsed();
         self.disk.last_rescan = Some(Instant::now());
-        self.chores.wants_listing = true;
-        self.edition += u64::from(!changes.is_empty());
+    }
+
+    pub fn catch_up(&mut self, staleness: Staleness) -> Changes {
+        self.chores.wants_listing |= staleness.may_change_discovery();
+        if !staleness.is_empty() {
+            self.cancel_all();
+        }
+        self.store.catch_up(staleness)
     }
 
     /// Starts afresh with the same buffers, if the options differ.
@@ -265,8 +265,10 @@ impl State {
         if options.python == self.options.python {
             return;
         }
-        let old = std::mem::replace(&mut self.store, Store::new(options.clone()));
-        (self.options, self.cache) = (options, Arc::default());
+        let (store, watcher) = Store::watched(options.clone());
+        let old = std::mem::replace(&mut self.store, store);
+        (self.options, self.cache, self.watcher) = (options, Arc::default(), Some(watcher));
+        self.chores.wants_listing = true;
         for (name, mut buffer) in std::mem::take(&mut self.buffers) {
             let text = buffer.displaced.take().as_ref().or(old.buffer(buffer.file)).expect("it is open").text();
             buffer.file = self.file_id(&name);
@@ -274,7 +276,7 @@ impl State {
             self.store.open(buffer.file, &text);
             self.buffers.insert(name, buffer);
         }
-        self.changed(true);
+        self.changed();
     }
 
     fn file_id(&self, name: &Path) -> FileId {
@@ -298,8 +300,7 @@ impl State {
         self.buffers.get_mut(name).expect("it is open").displaced = None;
     }
 
-    fn changed(&mut self, affects_findings: bool) {
-        self.edition += u64::from(affects_findings);
+    fn changed(&mut self) {
         self.chores.last_change = Instant::now();
         self.cancel_all();
     }

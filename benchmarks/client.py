@@ -27,7 +27,7 @@ def notification(method: str, params: Message) -> bytes:
 class Client:
     """Starts a tool's server on a folder, and ends it on `close`."""
 
-    def __init__(self, tool: Tool, folder: Path) -> None:
+    def __init__(self, tool: Tool, folder: Path, capabilities: Message = CAPABILITIES) -> None:
         self.name = tool.name
         self.received = b""
         self.last_id = 0
@@ -46,7 +46,7 @@ class Client:
             "processId": os.getpid(),
             "rootUri": folder.as_uri(),
             "workspaceFolders": [{"uri": folder.as_uri(), "name": folder.name}],
-            "capabilities": CAPABILITIES,
+            "capabilities": capabilities,
         }
         self.exchange(self.request("initialize", parameters))
         self.send(notification("initialized", {}))

@@ -1,6 +1,7 @@
-//! A file's scene trees, as an outline.
+//! A file's scene trees, or a stage document's nodes, as an outline.
 
-use files::FileId;
+use files::{FileId, FileKind};
+use model::uses::Hierarchy;
 use model::{Scene, SceneNode, Session};
 use syntax::{Document, Span};
 
@@ -28,12 +29,45 @@ pub enum SymbolKind {
 /// One symbol for each node class of the file, holding the nodes that it builds. A node that another file or another
 /// node class builds, such as a prefab's child, stands where its parent does.
 pub fn outline(session: &Session, file: FileId, document: &Document) -> Vec<Symbol> {
+    if session.files().kind(file) == FileKind::Stage {
+        let Ok(Ok(stage)) = stage::open(session, file) else { return Vec::new() };
+        return vec![nest(&stage.tree, 0, Span::default(), 0, &|node, _| stage_node(&stage.tree, node))];
+    }
     let scenes = session.scenes(file);
     let classes: Vec<Span> =
         scenes.iter().map(|scene| document.block_span(scene.nodes[0].built.source.statement)).collect();
     (scenes.iter().zip(&classes))
-        .map(|(scene, &class)| Tree { scene, class, classes: &classes, file, document }.root())
+        .map(|(scene, &class)| {
+            let tree = Tree { scene, class, classes: &classes, file, document };
+            nest(&**scene, 0, class, 0, &|node, anchor| if node == 0 { tree.root() } else { tree.node(node, anchor) })
+        })
         .collect()
+}
+
+/// `describe` gives a node's symbol with no children, from its number and its parent's selection.
+fn nest(
+    tree: &impl Hierarchy,
+    node: usize,
+    anchor: Span,
+    depth: usize,
+    describe: &impl Fn(usize, Span) -> Symbol,
+) -> Symbol {
+    let symbol = describe(node, anchor);
+    let children = tree.children_of(node).iter().filter(|_| depth < MAX_DEPTH);
+    let children: Vec<_> = children.map(|&child| nest(tree, child, symbol.selection, depth + 1, describe)).collect();
+    Symbol { span: covering(symbol.span, &children), children, ..symbol }
+}
+
+fn stage_node(tree: &stage::Tree, number: usize) -> Symbol {
+    let node = &tree.nodes[number];
+    let (kind, detail) = match node.parent {
+        None => (SymbolKind::Scene, "camera".into()),
+        Some(0) if node.layer == stage::Layer::Overlay => (SymbolKind::Node, format!("{}, overlay", node.kind())),
+        Some(_) if tree.is_rescoped(number) => (SymbolKind::Node, format!("{}, {}", node.kind(), node.path)),
+        Some(_) => (SymbolKind::Node, node.kind().into()),
+    };
+    let (name, detail) = (label(&node.name.text), Some(label(&detail)));
+    Symbol { name, detail, kind, span: node.span, selection: node.name.inside(), children: Vec::new() }
 }
 
 struct Tree<'a> {
@@ -49,35 +83,27 @@ impl Tree<'_> {
     fn root(&self) -> Symbol {
         let root = &self.scene.nodes[0];
         let selection = self.document.absolute(root.built.source.statement, root.built.source.span);
-        let children = self.children(root, selection, 1);
         Symbol {
             name: label(root.class_name().unwrap_or(UNKNOWN)),
             detail: root.name.as_deref().filter(|name| Some(*name) != root.class_name()).map(label),
             kind: SymbolKind::Scene,
-            span: covering(self.class, &children),
+            span: self.class,
             selection,
-            children,
+            children: Vec::new(),
         }
     }
 
-    fn children(&self, parent: &SceneNode, anchor: Span, depth: usize) -> Vec<Symbol> {
-        if depth > MAX_DEPTH {
-            return Vec::new();
-        }
-        parent.children.iter().map(|&child| self.node(&self.scene.nodes[child], anchor, depth)).collect()
-    }
-
-    fn node(&self, node: &SceneNode, anchor: Span, depth: usize) -> Symbol {
+    fn node(&self, node: usize, anchor: Span) -> Symbol {
+        let node = &self.scene.nodes[node];
         let selection = self.own_span(node).unwrap_or(anchor);
-        let children = self.children(node, selection, depth + 1);
         let class = node.class_name().unwrap_or(UNKNOWN);
         Symbol {
             name: node.name.as_deref().map_or_else(|| UNKNOWN.into(), label),
             detail: Some(if node.certain { class.into() } else { format!("{class}, uncertain") }),
             kind: SymbolKind::Node,
-            span: covering(selection, &children),
+            span: selection,
             selection,
-            children,
+            children: Vec::new(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Definition, references, highlights and rename, for what a Python server cannot see: nodes, properties, signals,
-//! actions and neighbour modules. `None` means that the cursor is on none of these.
+//! actions and neighbour modules. So too for the names in stage documents, but for rename. `None` means that the
+//! cursor is on none of these.
 
 mod actions;
 mod literals;
@@ -10,6 +11,7 @@ mod node_rename;
 mod nodes;
 mod place;
 mod renaming;
+mod stages;
 mod symbols;
 mod tracing;
 mod workspace;
@@ -62,6 +64,9 @@ struct Found {
 
 /// `cursor` is an empty range, here and below.
 pub fn definition(workspace: Workspace, cursor: &Place) -> Option<Definition> {
+    if stages::applies(workspace.files, cursor.file) {
+        return stages::definition(&workspace.session(), cursor);
+    }
     let Found { place, subject, .. } = find(workspace, cursor, true)?;
     let mut targets: Vec<Place> = match subject {
         Subject::Nodes(nodes) => nodes.into_iter().map(|node| node.named.site).collect(),
@@ -80,6 +85,9 @@ pub fn definition(workspace: Workspace, cursor: &Place) -> Option<Definition> {
 /// In every file of the project, by path and position.
 pub fn references(workspace: Workspace, cursor: &Place) -> Option<Vec<Mention>> {
     let from = cursor.file;
+    if stages::applies(workspace.files, from) {
+        return Some(in_order(workspace, stages::references(&workspace.session(), cursor)?));
+    }
     let mentions = match find(workspace, cursor, true)?.subject {
         Subject::Nodes(nodes) => nodes.iter().flat_map(|node| nodes::references(workspace, from, node)).collect(),
         Subject::Member(member) => members::references(workspace, from, &member),
@@ -95,11 +103,15 @@ pub fn references(workspace: Workspace, cursor: &Place) -> Option<Vec<Mention>> 
 /// Editors ask at every move of the cursor, so only the cursor's file is evaluated.
 pub fn highlights(workspace: Workspace, cursor: &Place) -> Option<Vec<Mention>> {
     let (session, file) = (&workspace.session(), cursor.file);
-    let mut mentions = match find(workspace, cursor, false)?.subject {
-        Subject::Nodes(nodes) => nodes.iter().flat_map(|node| nodes::highlights(session, file, node)).collect(),
-        Subject::Member(member) => members::Uses::of(session, file, &member).mentions,
-        Subject::Action(name) => actions::Uses::of(session, file, &name).mentions(),
-        Subject::Module(module) => modules::mentions(session, file, module),
+    let mut mentions = if stages::applies(workspace.files, file) {
+        stages::references(session, cursor)?
+    } else {
+        match find(workspace, cursor, false)?.subject {
+            Subject::Nodes(nodes) => nodes.iter().flat_map(|node| nodes::highlights(session, file, node)).collect(),
+            Subject::Member(member) => members::Uses::of(session, file, &member).mentions,
+            Subject::Action(name) => actions::Uses::of(session, file, &name).mentions(),
+            Subject::Module(module) => modules::mentions(session, file, module),
+        }
     };
     mentions.retain(|mention| mention.place.file == file);
     Some(in_order(workspace, mentions))

@@ -68,6 +68,9 @@ impl Query<'_> {
 
     fn in_file(&self, session: &Session, file: FileId) -> Vec<Symbol> {
         let (files, mut symbols) = (session.files(), Vec::new());
+        if files.kind(file) == FileKind::Stage {
+            return self.in_stage(session, file).unwrap_or_default();
+        }
         let mut add = |name: &str, kind, container: Option<&str>, place: Option<Place>| {
             let place = place.filter(|_| self.parent.is_empty() && self.matches(name));
             let container = container.map(label);
@@ -98,6 +101,23 @@ impl Query<'_> {
             }));
         }
         symbols
+    }
+
+    fn in_stage(&self, session: &Session, file: FileId) -> Option<Vec<Symbol>> {
+        let (stage, start) = (stage::open(session, file).ok()?.ok()?, Place::start_of(session.files(), file)?);
+        let named = stage.tree.walk_document().iter().filter(|node| self.matches(&node.name.text));
+        let mut wanted: Vec<_> = named
+            .map(|node| (node, node.path[..node.path.len() - node.name.text.len()].trim_end_matches('/')))
+            .filter(|(_, prefix)| prefix.to_lowercase().ends_with(self.parent))
+            .collect();
+        wanted.sort_by_key(|(node, _)| node.name.text.len());
+        let symbols = wanted.into_iter().take(MAX_SYMBOLS).map(|(node, prefix)| Symbol {
+            name: label(&node.name.text),
+            kind: SymbolKind::Node,
+            container: (!prefix.is_empty()).then(|| label(prefix)),
+            place: start.at(node.name.inside()),
+        });
+        Some(symbols.collect())
     }
 
     fn wants(&self, scene: &Scene, node: usize) -> bool {

@@ -25,7 +25,7 @@ use syntax::ast::Name;
 pub use callees::{Naming, naming_parameters};
 pub use growth::{Absence, Prover};
 pub use orphans::Orphan;
-pub use path::{End, Trail, leaves, segments};
+pub use path::{End, Hierarchy, Trail, leaves, segments};
 pub use probe::{Meaning, Probe};
 pub use signals::Mismatch;
 pub(crate) use usage::Usage;

@@ -1,11 +1,41 @@
 //! The engine's rules for finding a node by path or by name, over any tree.
 
+use std::iter::successors;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::scene::Scene;
 
 /// Among more siblings than this, repeated lookups go through a table.
 const SHORT_LIST: usize = 32;
+
+/// Nodes that are numbered depth first, from the root at 0: those of a scene, or of a stage document.
+pub trait Hierarchy {
+    fn parent_of(&self, node: usize) -> Option<usize>;
+
+    fn children_of(&self, node: usize) -> &[usize];
+
+    /// Innermost first.
+    fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        successors(self.parent_of(node), |node| self.parent_of(*node))
+    }
+
+    /// The node and its descendants.
+    fn subtree(&self, node: usize) -> Range<usize> {
+        node..successors(Some(node), |node| self.children_of(*node).last().copied()).last().unwrap_or(node) + 1
+    }
+}
+
+impl Hierarchy for Scene {
+    fn parent_of(&self, node: usize) -> Option<usize> {
+        self.nodes[node].parent
+    }
+
+    fn children_of(&self, node: usize) -> &[usize] {
+        &self.nodes[node].children
+    }
+}
 
 /// How a lookup ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -157,8 +187,8 @@ impl<'a> Finder<'a> {
         }
         let scene = self.scene;
         let all = named(self.everywhere.get_or_insert_with(|| Finder::by_name(scene, 0..scene.nodes.len())), name);
-        let last = scene.last_descendant(node);
-        all[all.partition_point(|other| *other <= node)..all.partition_point(|other| *other <= last)].to_vec()
+        let end = scene.subtree(node).end;
+        all[all.partition_point(|other| *other <= node)..all.partition_point(|other| *other < end)].to_vec()
     }
 }
 
@@ -197,10 +227,5 @@ impl Scene {
     /// What `find_all` gives for a name. `find` and `expect` give the first.
     pub fn find_all(&self, from: usize, name: &str, is_direct: bool) -> Vec<usize> {
         Finder::new(self).descendants_named(from, Some(name), is_direct)
-    }
-
-    /// The node itself, if it has no children.
-    pub(crate) fn last_descendant(&self, node: usize) -> usize {
-        std::iter::successors(Some(node), |node| self.nodes[*node].children.last().copied()).last().unwrap_or(node)
     }
 }

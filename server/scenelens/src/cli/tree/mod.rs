@@ -1,13 +1,16 @@
 //! `scenelens tree`.
 
+mod stages;
+
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use files::{FileId, Snapshot, Store};
+use model::uses::Hierarchy;
 use model::{Cache, Scene, Session, Source, Stage};
 use serde::Serialize;
-use syntax::{Document, Encoding};
+use syntax::{Document, Encoding, Span};
 
 use super::finding::Location;
 use super::terminal::{self, paint};
@@ -18,7 +21,7 @@ const MAX_VALUE_CHARACTERS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A scene's file or folder
+    /// A scene's file or folder, or a stage document of `an`, its script or its project
     #[arg(value_name = "FILE")]
     path: PathBuf,
     /// The class to show, instead of the one that the engine would choose
@@ -36,6 +39,14 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let fail = |cause: &dyn std::fmt::Display| format!("{}: {cause}", arguments.path.display());
     let file = files.file_id(&arguments.path);
     let path = files.path(file);
+    let cache = Cache::default();
+    let session = Session::new(&cache, &files);
+    if let Some(document) = stages::document_for(&files, file).map_err(|error| fail(&error))? {
+        if arguments.class.is_some() {
+            return Err(fail(&"a stage document has no classes, so `--class` does not apply"));
+        }
+        return stages::run(&session, document, arguments.json).map_err(|error| fail(&error));
+    }
     let mut sources = Sources { files: &files, documents: BTreeMap::new() };
     let project = if path.is_dir() {
         files.project_at(&path)
@@ -54,12 +65,10 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     };
     let status = report_problems([&*project]);
 
-    let cache = Cache::default();
-    let session = Session::new(&cache, &files);
     let written = || session.scene(&path, arguments.class.as_deref(), Stage::Ready).map_err(|error| error.to_string());
     let scene = super::sync::live_scene(&session, &path).unwrap_or_else(written).map_err(|error| fail(&error))?;
     if arguments.json {
-        terminal::print_json(&JsonNode::new(&scene, 0, &mut sources))?;
+        terminal::print_json(&nested(&*scene, 0, &mut |node| JsonNode::new(&scene, node, &mut sources)))?;
     } else {
         terminal::print(&text(&scene))?;
     }
@@ -69,7 +78,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
 
 fn text(scene: &Scene) -> String {
     let mut text = String::new();
-    write_node(scene, 0, "", "", &mut text);
+    write_node(scene, 0, "", "", &|node| line(scene, node), &mut text);
     let legend = [
         (scene.nodes.iter().any(|node| !node.certain), "[uncertain]   may be absent, or there more than once\n"),
         (scene.nodes.iter().any(|node| !node.complete), "[incomplete]  may have other children\n"),
@@ -78,29 +87,51 @@ fn text(scene: &Scene) -> String {
     if legend.is_empty() { text } else { text + "\n" + &legend }
 }
 
-/// `branch` goes before the node's own line, and `indent` before its descendants'.
-fn write_node(scene: &Scene, index: usize, branch: &str, indent: &str, text: &mut String) {
+fn line(scene: &Scene, index: usize) -> Vec<String> {
     let node = &scene.nodes[index];
-    let mut parts = vec![
-        paint(terminal::BOLD, node.name.as_deref().unwrap_or("?")),
-        paint(terminal::CYAN, &format!("({})", node.class_name().unwrap_or("?"))),
-    ];
+    let mut parts = heading(node.name.as_deref().unwrap_or("?"), node.class_name().unwrap_or("?"));
     parts.extend((!node.certain).then(|| paint(terminal::YELLOW, "[uncertain]")));
     parts.extend((!node.complete).then(|| paint(terminal::YELLOW, "[incomplete]")));
     for value in node.values.iter().filter(|value| value.name != "name") {
-        let mut spelling = if value.value.unknown().is_some() { "?".into() } else { value.value.to_string() };
-        if let Some((cut, _)) = spelling.char_indices().nth(MAX_VALUE_CHARACTERS) {
-            spelling.replace_range(cut.., "…");
-        }
-        parts.push(paint(terminal::DIM, &format!("{}={spelling}", value.name)));
+        let spelling = if value.value.unknown().is_some() { "?".into() } else { value.value.to_string() };
+        parts.push(setting(&value.name, &spelling));
     }
-    *text += &format!("{branch}{}\n", parts.join(" "));
+    parts
+}
 
-    for (position, &child) in node.children.iter().enumerate() {
-        let (branch, below) =
-            if position + 1 == node.children.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
-        write_node(scene, child, &format!("{indent}{branch}"), &format!("{indent}{below}"), text);
+fn heading(name: &str, kind: &str) -> Vec<String> {
+    vec![paint(terminal::BOLD, name), paint(terminal::CYAN, &format!("({kind})"))]
+}
+
+fn setting(name: &str, spelling: &str) -> String {
+    match spelling.char_indices().nth(MAX_VALUE_CHARACTERS) {
+        Some((cut, _)) => paint(terminal::DIM, &format!("{name}={}…", &spelling[..cut])),
+        None => paint(terminal::DIM, &format!("{name}={spelling}")),
     }
+}
+
+/// `branch` goes before the parts of the node's own `line`, and `indent` before its descendants'.
+fn write_node(
+    tree: &impl Hierarchy,
+    node: usize,
+    branch: &str,
+    indent: &str,
+    line: &impl Fn(usize) -> Vec<String>,
+    text: &mut String,
+) {
+    *text += &format!("{branch}{}\n", line(node).join(" "));
+    let children = tree.children_of(node);
+    for (position, &child) in children.iter().enumerate() {
+        let (branch, below) =
+            if position + 1 == children.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
+        write_node(tree, child, &format!("{indent}{branch}"), &format!("{indent}{below}"), line, text);
+    }
+}
+
+/// `describe` gives a node with no children.
+fn nested<'a>(tree: &impl Hierarchy, node: usize, describe: &mut impl FnMut(usize) -> JsonNode<'a>) -> JsonNode<'a> {
+    let own = describe(node);
+    JsonNode { children: tree.children_of(node).iter().map(|&child| nested(tree, child, describe)).collect(), ..own }
 }
 
 #[derive(Serialize)]
@@ -110,6 +141,9 @@ struct JsonNode<'a> {
     path: Option<String>,
     certain: bool,
     complete: bool,
+    /// In a stage document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layer: Option<&'static str>,
     #[serde(flatten)]
     place: Option<Place>,
     values: Vec<JsonValue<'a>>,
@@ -119,7 +153,7 @@ struct JsonNode<'a> {
 #[derive(Serialize)]
 struct JsonValue<'a> {
     name: &'a str,
-    /// As Python spells it.
+    /// As Python spells it, or in a stage document, JSON.
     value: Option<String>,
     /// Why there is no value.
     unknown: Option<String>,
@@ -132,6 +166,13 @@ struct Place {
     filename: String,
     location: Location,
     end_location: Location,
+}
+
+impl Place {
+    fn new(path: &Path, document: &Document, span: Span) -> Place {
+        let (location, end_location) = (Location::new(document, span.start), Location::new(document, span.end));
+        Place { filename: path.display().to_string(), location, end_location }
+    }
 }
 
 impl<'a> JsonNode<'a> {
@@ -148,9 +189,10 @@ impl<'a> JsonNode<'a> {
             path: scene.path(index),
             certain: node.certain,
             complete: node.complete,
+            layer: None,
             values: values.collect(),
             place: sources.place(node.built.source),
-            children: node.children.iter().map(|&child| JsonNode::new(scene, child, sources)).collect(),
+            children: Vec::new(),
         }
     }
 }
@@ -165,11 +207,6 @@ impl Sources<'_> {
     fn place(&mut self, source: Source) -> Option<Place> {
         let document = self.documents.entry(source.file).or_insert_with(|| self.files.document(source.file).ok());
         let document = document.as_deref()?;
-        let span = document.absolute(source.statement, source.span);
-        Some(Place {
-            filename: self.files.path(source.file).display().to_string(),
-            location: Location::new(document, span.start),
-            end_location: Location::new(document, span.end),
-        })
+        Some(Place::new(&self.files.path(source.file), document, document.absolute(source.statement, source.span)))
     }
 }

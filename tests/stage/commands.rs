@@ -35,13 +35,14 @@ fn compiled_projects_get_nothing_until_a_target_is_wrong() {
 #[test]
 fn a_file_that_is_not_a_stage_document_gets_nothing() {
     let ir = std::fs::read_to_string(fixture("projects/swap/ir/scene.json")).unwrap();
-    let cases: [(&str, &str, &[u8]); 7] = [
+    let cases: [(&str, &str, &[u8]); 8] = [
         ("an.toml", "ir/scene.json", ir.as_bytes()),
         ("an.toml", "ir/scene.json", &ir.as_bytes()[..200]),
         ("an.toml", "scene.json", b"[1]"),
         ("simvx.toml", "scene.json", br#"{"scene": 0, "timeline": {}}"#),
         ("simvx.toml", "scene.json", br#"{"scene": {"name": "a"}, // a comment"#),
         ("simvx.toml", "scene.json", b"\xff\xfe{\0"),
+        ("simvx.toml", "scene.json", br#"{"scene": 0, "animations": [{"channels": []}], "timeline": {"#),
         ("simvx.toml", "scene.json", b""),
     ];
     for (marker, path, content) in cases {
@@ -57,7 +58,8 @@ fn a_broken_document_gets_its_cause() {
     let whole = compiled("scope");
     let deep = format!(r#"{{"timeline": {{}}, "scene": {}"#, r#"{"name": "n", "children": ["#.repeat(100_000));
     let wide = document(json!([{"name": "n".repeat(100_000), "children": vec![json!({"name": "c"}); 700]}]), &[]);
-    let cases: [(&[u8], &str); 7] = [
+    let large = vec![b' '; syntax::MAX_FILE_BYTES + 1];
+    let cases: [(&[u8], &str); 8] = [
         (&whole.as_bytes()[..whole.len() - 1], "Unterminated object"),
         (br#"{"scene": {"name": "ro"#, "Unterminated string"),
         (b"", "empty"),
@@ -65,6 +67,7 @@ fn a_broken_document_gets_its_cause() {
         (br#"{"asset_resolution": [], "scene": {"name": "root"}}"#, "needs `timeline`"),
         (deep.as_bytes(), "nest"),
         (wide.as_bytes(), "64 MiB"),
+        (&large, "limit is 16 MiB"),
     ];
     for (content, cause) in cases {
         let project = TempProject::new(&[("an.toml", "")]);
@@ -73,8 +76,21 @@ fn a_broken_document_gets_its_cause() {
         assert!(message.contains(cause), "{message}");
         assert!(tree.code == 2 && tree.stderr.contains(cause), "{tree:#?}");
     }
-    let stray = TempProject::new(&[("scene.json", &whole[..whole.len() - 1])]);
-    assert!(only_message(&stray).contains("Unterminated object"));
+}
+
+#[test]
+fn a_broken_document_is_known_by_its_keys_outside_a_project() {
+    let whole = compiled("scope");
+    let cases = [
+        (&whole[..whole.len() - 1], "Unterminated object"),
+        (&whole[..whole.find("easing").unwrap()], "Unterminated string"),
+        (r#"{"scene" : {"name": "root"}, "timeline":{},}"#, "Trailing commas"),
+        ("{'scene': {'name': 'root'}, 'timeline': {}}", "Single-quoted"),
+    ];
+    for (text, cause) in cases {
+        let message = only_message(&TempProject::new(&[("scene.json", text)]));
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Documents and scripts in an editor. `¦` marks the cursor.
 
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 
 use super::{PREVIEW, compiled, document};
@@ -21,12 +23,8 @@ impl Editor {
 
     fn ask(&mut self, method: &str, path: &str, marked: &str) -> Value {
         let (uri, text) = (self.project.uri(path), marked.replace('¦', ""));
-        let (line, character) = position(&text, marked.find('¦').unwrap(), "utf-16");
         self.client.open(&uri, &text);
-        let mut params = about(&uri);
-        params["position"] = json!({"line": line, "character": character});
-        params["context"] = json!({"includeDeclaration": true, "triggerKind": 1});
-        let answer = self.client.request(&format!("textDocument/{method}"), params);
+        let answer = self.client.request(&format!("textDocument/{method}"), at(&uri, marked));
         self.client.close(&uri);
         answer
     }
@@ -36,7 +34,7 @@ impl Editor {
     }
 
     fn labels(&mut self, path: &str, marked: &str) -> String {
-        self.offers(path, marked).iter().map(|item| item["label"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        labels(&self.offers(path, marked))
     }
 
     /// Each place as its file's name and its word, with the eight characters before it.
@@ -52,6 +50,23 @@ impl Editor {
         };
         answer.as_array().into_iter().flatten().map(describe).collect()
     }
+}
+
+fn at(uri: &str, marked: &str) -> Value {
+    let (line, character) = position(marked, marked.find('¦').unwrap(), "utf-16");
+    let mut params = about(uri);
+    params["position"] = json!({"line": line, "character": character});
+    params["context"] = json!({"includeDeclaration": true, "triggerKind": 1});
+    params
+}
+
+fn labels(items: &[Value]) -> String {
+    items.iter().map(|item| item["label"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+/// A document with these entities.
+fn of(names: &[&str]) -> String {
+    document(Value::from_iter(names.iter().map(|name| json!({"name": name}))), &[])
 }
 
 /// Puts the cursor where `part` has it.
@@ -168,7 +183,6 @@ fn a_script_completes_the_properties_of_the_same_actions_target() {
 
 #[test]
 fn each_shot_has_its_own_document() {
-    let of = |names: &[&str]| document(Value::from_iter(names.iter().map(|name| json!({"name": name}))), &[]);
     let mut editor = Editor::new(&[
         (PREVIEW, &of(&["lamp", "moth"])),
         (".an/render_work/runs/7/shot_s2/runtime/scene.json", &of(&["door"])),
@@ -177,6 +191,59 @@ fn each_shot_has_its_own_document() {
     for (id, entities, expected) in [("s2", "- id: door", "door root"), ("s3", "- id: lamp\n- id: cat", "lamp root")] {
         let later = format!("## Shot {id}\n```yaml entities\n{entities}\n```\n```yaml actions\n- target: ¦");
         assert_eq!(editor.labels("scene.md", &(script("") + &later)), expected);
+    }
+}
+
+#[test]
+fn a_later_shot_completes_the_members_of_the_world() {
+    let mut editor = Editor::new(&[(PREVIEW, &of(&["lamp", "moth"]))]);
+    let world = "```yaml world\nmembers:\n- {kind: prop, id: moth}\n```\n";
+    let text = format!("{world}{}## Shot s2\n```yaml actions\n- target: ¦", script(""));
+    assert_eq!(editor.labels("scene.md", &text), "moth root");
+}
+
+#[test]
+fn an_open_script_follows_its_document_on_disk() {
+    let typed = script("- {target: ¦}");
+    let project = Project::new(&[("an.toml", ""), (".gitignore", ".an\n")]);
+    let (mut client, uri) = (Client::start(json!({"capabilities": {}})), project.uri("scene.md"));
+    client.open(&uri, &typed.replace('¦', ""));
+    let mut wait_for = |expected: &str| {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while labels(&list(&client.request("textDocument/completion", at(&uri, &typed))["items"])) != expected {
+            assert!(Instant::now() < deadline, "never offered {expected:?}");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    };
+    // As the compiler does it: each run makes the folder afresh, and each save renames a file over the document.
+    let compile = |names: &[&str]| {
+        let temporary = format!("{PREVIEW}.tmp");
+        project.write(&temporary, of(names));
+        std::fs::rename(project.path(&temporary), project.path(PREVIEW)).unwrap();
+    };
+    wait_for("");
+    compile(&["lamp"]);
+    wait_for("lamp root");
+    compile(&["lamp", "moth"]);
+    wait_for("lamp moth root");
+    std::fs::remove_dir_all(project.path(".an/preview/runtime")).unwrap();
+    compile(&["lamp", "bird"]);
+    wait_for("lamp bird root");
+    std::fs::remove_dir_all(project.path(".an")).unwrap();
+    wait_for("");
+}
+
+#[test]
+fn files_that_only_share_a_name_get_nothing() {
+    let mut editor = Editor::new(&[(PREVIEW, &compiled("swap"))]);
+    let model = r#"{"scene": 0, "nodes": [{"name": "lamp"}], "animations": [{"channels": [{"target": "la¦mp"}]}]}"#;
+    for (path, text) in [("model/scene.json", model), ("notes/scene.md", &script("- {target: la¦mp}"))] {
+        assert_eq!(editor.labels(path, text), "", "{path}");
+        for method in ["hover", "definition", "references", "documentHighlight", "documentSymbol"] {
+            let answer = editor.ask(method, path, text);
+            assert!(answer.is_null() || answer == json!([]), "{method} in {path}: {answer}");
+        }
+        assert_eq!(editor.ask("diagnostic", path, text)["items"], json!([]), "{path}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! Stage documents of `an`. The rules' cases are in `fixtures/rules/stage.md`.
 
 mod commands;
+mod damage;
 mod editor;
 mod vectors;
 

@@ -1,10 +1,10 @@
-//! The tree against the answers of `an.stage.tree`, and the reader against damaged text.
+//! The tree against the answers of `an.stage.tree`.
 
 use model::uses::Hierarchy;
 use serde_json::{Value, json};
-use stage::{Layer, Node, Stage, script};
+use stage::{Layer, Node, Stage};
 
-use super::{compiled, fixture};
+use super::fixture;
 use crate::lsp::client::list;
 use crate::support::TempProject;
 
@@ -76,50 +76,4 @@ fn the_tree_command_gives_each_vector_its_paths() {
         let expected: Vec<_> = list(&case["walk_document"]).iter().map(|pair| pair[0].clone()).collect();
         assert_eq!(below(&project.run(&["tree", "--json", "scene.json"]).json()), expected, "{}", case["id"]);
     }
-}
-
-fn damaged(text: &str, pieces: &[&str], random: &mut fastrand::Rng) -> String {
-    let mut text = text.to_owned();
-    for _ in 0..random.usize(1..4) {
-        let start = text.floor_char_boundary(random.usize(..=text.len()));
-        let end = text.floor_char_boundary(start + random.usize(..6));
-        text.replace_range(start..end, pieces[random.usize(..pieces.len())]);
-    }
-    text
-}
-
-#[test]
-fn each_name_in_a_damaged_document_is_found_where_it_is_written() {
-    let (mut random, mut read) = (fastrand::Rng::with_seed(5), 0);
-    for original in ["swap", "painted"].map(compiled) {
-        for _ in 0..200 {
-            let text = damaged(&original, &["", "é", "😀", "\\n", "/", "1", "\"", "null"], &mut random);
-            let Ok(stage) = Stage::parse(text.as_str().into()) else { continue };
-            read += 1;
-            for mention in &stage.mentions {
-                assert!(text.get(mention.word.inside().range()).is_some(), "{text}");
-                assert_eq!(stage.mention_at(mention.word.inside().start).unwrap().word.span, mention.word.span);
-                assert!(mention.declared.is_none_or(|span| stage.declared_at(span).unwrap().is_declaration()));
-            }
-        }
-    }
-    assert!(read > 20, "only {read} were still JSON");
-}
-
-#[test]
-fn each_plain_value_in_a_damaged_script_is_its_own_text() {
-    let original = std::fs::read_to_string(fixture("projects/painted/scene.md")).unwrap();
-    let pieces = ["", "é", "\"", "'", "\\", "{", "}", ": ", ":", " #", "\n", "\r", "- ", "```", "\u{a0}", "\u{c}"];
-    let (mut random, mut seen) = (fastrand::Rng::with_seed(6), 0);
-    for _ in 0..3000 {
-        let mut text = damaged(&original, &pieces, &mut random);
-        text.truncate(text.floor_char_boundary(random.usize(..text.len() * 2)));
-        for action in script::shots(&text).iter().flat_map(|shot| &shot.actions) {
-            for word in action.target.iter().chain(&action.property) {
-                assert!(word.is_quoted || text[word.inside().range()].trim_start_matches(' ') == &*word.text, "{text}");
-                seen += 1;
-            }
-        }
-    }
-    assert!(seen > 3000);
 }

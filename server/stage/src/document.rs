@@ -78,8 +78,8 @@ pub enum Role {
     Clip,
     TextureName,
     Sprite,
-    /// The texture of a key of a swap set.
-    Swap,
+    /// The texture of the key of a swap set that is declared at this span.
+    Swap(Span),
     /// A texture's `src`.
     Source,
     SetName(usize),

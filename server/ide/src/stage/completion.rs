@@ -39,7 +39,7 @@ fn in_document(session: &Session, file: FileId, offset: u32) -> Option<Vec<Compl
             stage.tree.targets().filter(|node| node.parent.is_some()).filter_map(below).collect()
         }
         Role::Clip => stage.animations.keys().map(|id| choice(id, None)).collect(),
-        Role::Sprite | Role::Swap => (stage.textures.iter())
+        Role::Sprite | Role::Swap(_) => (stage.textures.iter())
             .map(|(id, texture)| choice(id, texture.source.as_ref().map(|source| super::hover::source(&source.text))))
             .collect(),
         Role::Property(channel) => property_names(stage.animated(*channel), span),

@@ -14,20 +14,27 @@ use crate::word::Word;
 
 /// Of all paths together. Each repeats its ancestors' names, so they could otherwise grow with the square of the text.
 const MAX_PATH_BYTES: usize = 64 << 20;
-/// Keys that only the compiler of `an` writes. Even a document that is cut short usually has one.
-const MARKS: [&str; 3] = ["asset_resolution", "blink_phases", "target_root"];
+/// A key that only the compiler of `an` writes.
+const RESOLUTIONS: &str = "asset_resolution";
+/// Broken text is a stage document if it has all of one group: keys, each with the bracket that opens its value. The
+/// compiler sorts its keys, so a document that is cut short may hold nothing but animations.
+const MARKS: [&[(&str, char)]; 3] = [
+    &[("scene", '{'), ("timeline", '{')],
+    &[(RESOLUTIONS, '[')],
+    &[("animations", '{'), ("channels", '['), ("keyframes", '[')],
+];
 
 impl Stage {
     pub fn parse(text: Arc<str>) -> Result<Stage, Fault> {
         let root = config::json::parse(&text).map_err(|fault| {
-            let is_ours = MARKS.iter().any(|mark| text.contains(&format!("\"{mark}\"")));
+            let is_ours = MARKS.iter().any(|group| group.iter().all(|(key, bracket)| opens(&text, key, *bracket)));
             Fault::Broken { fault, is_ours }
         })?;
         let refusal =
             |span, message| Fault::Broken { fault: SyntaxFault { span, message, repair: None }, is_ours: true };
         let scene = root.get("scene").filter(|scene| scene.get("name").and_then(Item::text).is_some());
         let (Some(scene), Some(timeline)) = (scene, root.get("timeline").filter(|it| it.is_table())) else {
-            root.get(MARKS[0]).ok_or(Fault::Foreign)?;
+            root.get(RESOLUTIONS).ok_or(Fault::Foreign)?;
             let lack = if scene.is_none() { "`scene`, an object with a `name`" } else { "`timeline`, an object" };
             return Err(refusal(opening(&root), format!("it needs {lack}")));
         };
@@ -44,6 +51,15 @@ impl Stage {
         stage.misshapen.sort();
         Ok(stage)
     }
+}
+
+/// Whether a key, in either kind of quotes, is anywhere followed by this bracket.
+fn opens(text: &str, key: &str, bracket: char) -> bool {
+    const QUOTES: [char; 2] = ['"', '\''];
+    let values = text.match_indices(key).filter(|(at, _)| text[..*at].ends_with(QUOTES));
+    values
+        .filter_map(|(at, _)| text[at + key.len()..].strip_prefix(QUOTES)?.trim_start().strip_prefix(':'))
+        .any(|value| value.trim_start().starts_with(bracket))
 }
 
 /// The word at which the paths passed their limit.

@@ -90,7 +90,7 @@ impl Reader {
         for set in self.table(item, "asset_sets") {
             let declared = self.declare(key(set), Role::SetName(node));
             let keys = distinct_entries(&set.item).into_iter().map(|entry| {
-                let texture = has_textures.then(|| self.texture(&entry.item, Role::Swap)).flatten();
+                let texture = has_textures.then(|| self.texture(&entry.item, Role::Swap(entry.key_span))).flatten();
                 (
                     entry.key.as_str().into(),
                     SwapKey { declared: self.declare(key(entry), Role::KeyName(node)), texture },

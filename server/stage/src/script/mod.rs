@@ -15,11 +15,15 @@ use crate::word::Word;
 
 pub const NAME: &str = "scene.md";
 
+type Ids = FxHashSet<Box<str>>;
+
 #[derive(Default)]
 pub struct Shot {
     pub id: String,
     is_first: bool,
-    entities: FxHashSet<Box<str>>,
+    entities: Ids,
+    /// Of the script's world, which any shot may show.
+    members: Arc<Ids>,
     pub actions: Vec<Action>,
 }
 
@@ -40,7 +44,7 @@ pub struct Compiled {
 
 /// The shots of a script, however unfinished it is.
 pub fn shots(text: &str) -> Vec<Shot> {
-    let mut shots: Vec<Shot> = Vec::new();
+    let (mut shots, mut members): (Vec<Shot>, Arc<Ids>) = Default::default();
     let (mut fence, mut next): (Option<(&str, usize)>, usize) = (None, 0);
     // The last fence is closed for whoever is still typing in it.
     for line in text.split_inclusive(['\n', '\r']).chain(["```"]) {
@@ -51,16 +55,34 @@ pub fn shots(text: &str) -> Vec<Shot> {
             if fence.is_none()
                 && let [Some("##"), Some("Shot"), Some(id)] = [words.next(), words.next(), words.next()]
             {
-                shots.push(Shot { id: id.to_owned(), is_first: shots.is_empty(), ..Shot::default() });
+                let (id, is_first) = (id.to_owned(), shots.is_empty());
+                shots.push(Shot { id, is_first, members: members.clone(), ..Shot::default() });
             }
         } else if let Some((label, body)) = fence.take() {
-            shots.last_mut().into_iter().for_each(|shot| shot.read(label, &text[..start], body));
+            let fenced = &text[..start];
+            match (label, shots.last_mut()) {
+                ("world", None) => members = Arc::new(ids(fenced, body).collect()),
+                ("entities", Some(shot)) => shot.entities.extend(ids(fenced, body)),
+                ("actions" | "shot", Some(shot)) => shot.actions.extend(actions(fenced, body)),
+                _ => {}
+            }
         } else {
             let label = words.next().filter(|language| *language == "yaml").and(words.next());
             fence = Some((label.unwrap_or_default(), next));
         }
     }
     shots
+}
+
+/// The fence runs from `start` to the end of `text`, here and below.
+fn ids(text: &str, start: usize) -> impl Iterator<Item = Box<str>> {
+    yaml::mappings(text, start).into_iter().filter_map(|pairs| Some(yaml::value(&pairs, "id")?.text))
+}
+
+fn actions(text: &str, start: usize) -> impl Iterator<Item = Action> {
+    (yaml::mappings(text, start).into_iter())
+        .map(|pairs| Action { target: yaml::value(&pairs, "target"), property: yaml::value(&pairs, "property") })
+        .filter(|action| action.target.is_some() || action.property.is_some())
 }
 
 /// The documents that the script of a project may have been compiled to, each with the shot that its folder names.
@@ -84,23 +106,6 @@ pub fn documents(files: &Snapshot, root: &Path) -> Vec<(FileId, Option<String>)>
 }
 
 impl Shot {
-    /// The fence runs from `start` to the end of `text`.
-    fn read(&mut self, label: &str, text: &str, start: usize) {
-        if !matches!(label, "entities" | "actions" | "shot") {
-            return;
-        }
-        for pairs in yaml::mappings(text, start) {
-            let value = |wanted| pairs.iter().find(|(key, _)| *key == wanted).map(|(_, value)| value.clone());
-            if label == "entities" {
-                self.entities.extend(value("id").map(|id| id.text));
-            } else if let (target, property) = (value("target"), value("property"))
-                && (target.is_some() || property.is_some())
-            {
-                self.actions.push(Action { target, property });
-            }
-        }
-    }
-
     /// Of the [`documents`] that may be this shot's, the first with the most of its entities. A preview does not say
     /// which shot it shows, and is of the first unless another was asked for.
     pub fn compiled(&self, session: &Session, documents: &[(FileId, Option<String>)]) -> Option<Compiled> {
@@ -127,7 +132,10 @@ impl Shot {
     /// Whether a path of the document is one of this shot's.
     pub fn has(&self, compiled: &Compiled, path: &str) -> bool {
         let entity = path.split('/').next().and_then(|top| top.split("__").next()).unwrap_or(path);
-        !compiled.is_borrowed || path == crate::tree::CAMERA || self.entities.contains(entity)
+        !compiled.is_borrowed
+            || path == crate::tree::CAMERA
+            || self.entities.contains(entity)
+            || self.members.contains(entity)
     }
 
     /// The node that one of its targets names.

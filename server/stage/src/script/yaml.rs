@@ -66,6 +66,10 @@ pub(super) fn mappings(text: &str, start: usize) -> Vec<Mapping<'_>> {
     }
 }
 
+pub(super) fn value(mapping: &Mapping, key: &str) -> Option<Word> {
+    mapping.iter().find(|(name, _)| *name == key).map(|(_, value)| value.clone())
+}
+
 /// The key or value at the start of `rest`, which is at the offset `at`. One whose quote is not closed counts as plain.
 fn scalar(rest: &str, at: usize, is_in_brackets: bool) -> Word {
     let span = |length: usize| Span::new(at as u32, (at + length) as u32);

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "
 The runtime cannot load a document that is not JSON. Only the first such fault is reported, and only if the file is in
-an `an` project, outside `ir`, or holds a key that only the compiler of `an` writes. A document past one of the
+an `an` project, outside `ir`, or has the keys of a stage document. A document past one of the
 [limits](../stage.md#limits) is refused in the same way.
 
 In sound JSON, each node needs a `name`, each channel a `target` and a `property`, and each clip an `animation_id`. What

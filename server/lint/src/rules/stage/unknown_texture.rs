@@ -1,3 +1,4 @@
+use rustc_hash::FxHashSet;
 use stage::Role;
 
 use super::{File, shown, suggesting};
@@ -12,7 +13,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "
 Each texture of an `svg_sprite` must be a key of `assets.textures`. The runtime throws as it swaps to any other in
-`asset_sets`. For a wrong `asset_id` it draws a white rectangle, which is only a warning.
+`asset_sets`. It is only a warning if no clip makes that swap, or for a wrong `asset_id`, which draws a white rectangle.
 ",
     fix: Some(
         "Changes it to the nearest texture. That is safe when one slip explains it, and no digit or lone letter changes.",
@@ -43,8 +44,12 @@ Each texture of an `svg_sprite` must be a key of `assets.textures`. The runtime 
 };
 
 pub(super) fn check(file: &File, findings: &mut Findings) {
+    let is_played = |role: &Role| matches!(role, Role::Key(channel) if file.stage.channels[*channel].is_played);
+    let swapped: FxHashSet<_> =
+        file.stage.mentions.iter().filter(|it| is_played(&it.role)).filter_map(|it| it.declared).collect();
     let mistakes = file.dangling().filter_map(|mention| match mention.role {
-        Role::Swap => Some((&mention.word, true, "throws as it swaps to it")),
+        Role::Swap(key) if swapped.contains(&key) => Some((&mention.word, true, "throws as it swaps to it")),
+        Role::Swap(_) => Some((&mention.word, false, "will throw once a clip swaps to it")),
         Role::Sprite => Some((&mention.word, false, "draws a white rectangle")),
         _ => None,
     });

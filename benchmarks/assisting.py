@@ -1,14 +1,15 @@
 """Times completion and hover straight after an edit. Only an answer that is right for the edited text counts."""
 
-import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from .client import PATIENCE_SECONDS, Client, Message, notification
-from .editing import OpenScene
-from .tools import BenchmarkError, Tool
+from . import scenes
+from .client import Client, Message
+from .editing import OpenScene, body_rows, opening
+from .tables import Row, print_table
+from .tools import RUFF, BenchmarkError, Run, Tool, names
 
 # Each line that builds a body has this keyword.
 MASS = " mass="
@@ -83,13 +84,11 @@ def measure(tool: Tool, scene: Path, edits: int) -> dict[Scenario, list[float]]:
     """Milliseconds from sending an edit and a request to the answer, for each scenario that the tool can answer."""
     text = scene.read_text(encoding="utf-8")
     lines = text.splitlines(keepends=True)
-    bodies = [row for row, line in enumerate(lines) if MASS in line]
-    rows = sorted(bodies, key=lambda row: abs(row - len(lines) // 2))[: edits + 1]
+    rows = body_rows(lines)[: edits + 1]
     times: dict[Scenario, list[float]] = {}
     with closing(Client(tool, scene.parent)) as client:
         opened = OpenScene(client, scene)
-        document = {"uri": opened.uri, "languageId": "python", "version": 1, "text": text}
-        opened.wait_for(set(), notification("textDocument/didOpen", {"textDocument": document}))
+        opened.wait_for(set(), opening(scene, text))
         for scenario in SCENARIOS:
             if tool.name != "scenelens" and scenario.step(lines[rows[0]]).theirs is None:
                 continue
@@ -103,13 +102,18 @@ def time_step(opened: OpenScene, tool: Tool, scenario: Scenario, row: int, line:
     step = scenario.step(line)
     wanted = step.theirs if step.theirs and tool.name != "scenelens" else step.ours
     place = {"textDocument": {"uri": opened.uri}, "position": {"line": row, "character": step.cursor}}
-    request = (f"textDocument/{scenario.method}", place)
-    frames = opened.change(row, step.column, "", step.text) + opened.client.request(*request)
-    start = time.perf_counter()
-    while "error" in (response := opened.client.exchange(frames)) and time.perf_counter() - start < PATIENCE_SECONDS:
-        frames = opened.client.request(*request)
-    milliseconds = (time.perf_counter() - start) * 1000
+    edit = opened.change(row, step.column, "", step.text)
+    milliseconds, response = opened.client.time_request(f"textDocument/{scenario.method}", place, edit)
     if not is_right(response, scenario.method, wanted):
         raise BenchmarkError(f"{tool.name}, {scenario.title}: expected {wanted!r}, got {response}"[:2000])
     opened.wait_for(set(), opened.change(row, step.column, step.text, ""))
     return milliseconds
+
+
+def report(run: Run) -> None:
+    tools = run.without(RUFF)
+    for nodes in run.sizes:
+        scene = scenes.write_scene(run.scratch, scenes.EMITTED, nodes)
+        results = [measure(tool, scene, run.edits // 2) for tool in tools]
+        rows: list[Row] = [(scenario.title, [each.get(scenario) for each in results]) for scenario in SCENARIOS]
+        print_table(f"Completion and hover after an edit, {nodes:,} nodes", names(tools), rows)

@@ -4,6 +4,7 @@ import json
 import os
 import select
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,11 @@ from .tools import BenchmarkError, Tool, variables
 type Message = dict[str, Any]
 
 PATIENCE_SECONDS = 60
-CAPABILITIES = {"general": {"positionEncodings": ["utf-8", "utf-16"]}, "textDocument": {"diagnostic": {}}}
+CANCELLED = (-32800, -32801, -32802)
+CAPABILITIES = {
+    "general": {"positionEncodings": ["utf-8", "utf-16"]},
+    "textDocument": {"diagnostic": {}, "codeAction": {"resolveSupport": {"properties": ["edit"]}}},
+}
 
 
 def frame(message: Message) -> bytes:
@@ -29,7 +34,9 @@ class Client:
 
     def __init__(self, tool: Tool, folder: Path, capabilities: Message = CAPABILITIES) -> None:
         self.name = tool.name
-        self.received = b""
+        self.received = bytearray()
+        # When the last message had come whole, before the time that it takes to decode.
+        self.received_at = 0.0
         self.last_id = 0
         self.process = subprocess.Popen(
             [tool.program, "server"],
@@ -70,6 +77,16 @@ class Client:
             if "method" in message and "id" in message:
                 self.send(frame({"id": message["id"], "result": None}))
 
+    def time_request(self, method: str, params: Message, edit: bytes = b"") -> tuple[float, Message]:
+        """The milliseconds from sending an edit and a request to the response. A cancelled request is made again."""
+        frames = edit + self.request(method, params)
+        start = time.perf_counter()
+        while (response := self.exchange(frames)).get("error", {}).get("code") in CANCELLED:
+            if time.perf_counter() - start > PATIENCE_SECONDS:
+                break
+            frames = self.request(method, params)
+        return (self.received_at - start) * 1000, response
+
     def resident_megabytes(self) -> float:
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)])) / 1024
 
@@ -79,12 +96,12 @@ class Client:
 
     def receive(self) -> Message:
         while True:
-            header, separator, rest = self.received.partition(b"\r\n\r\n")
-            if separator:
-                length = int(header.partition(b"Content-Length:")[2].split()[0])
-                if len(rest) >= length:
-                    self.received = rest[length:]
-                    message: Message = json.loads(rest[:length])
+            if (start := self.received.find(b"\r\n\r\n") + 4) >= 4:
+                end = start + int(self.received[:start].partition(b"Content-Length:")[2].split()[0])
+                if len(self.received) >= end:
+                    self.received_at = time.perf_counter()
+                    message: Message = json.loads(self.received[start:end])
+                    del self.received[:end]
                     return message
             if not select.select([self.output], [], [], PATIENCE_SECONDS)[0]:
                 raise BenchmarkError(f"{self.name} said nothing for {PATIENCE_SECONDS} s")

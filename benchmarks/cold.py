@@ -1,12 +1,13 @@
 """Times a whole `check` command, with no cache but the operating system's."""
 
 import shutil
-import subprocess
+import statistics
 import sysconfig
-import time
 from pathlib import Path
 
-from .tools import BenchmarkError, Tool, variables
+from . import scenes
+from .tables import Row, print_table
+from .tools import Run, Tool, names, time_command
 
 
 def copy_examples(parent: Path) -> Path:
@@ -15,15 +16,18 @@ def copy_examples(parent: Path) -> Path:
     return shutil.copytree(installed, parent / "examples", ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def measure(tool: Tool, folder: Path, runs: int) -> list[float]:
-    """The milliseconds of each run."""
-    command = [str(tool.program), *tool.check_arguments, "--output-format", "concise", "."]
-    environment = variables()
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        times.append((time.perf_counter() - start) * 1000)
-        if result.returncode not in (0, 1):
-            raise BenchmarkError(f"{tool.name} check exited with status {result.returncode}: {result.stderr}")
-    return times
+def measure(tool: Tool, folder: Path, runs: int) -> float:
+    """The median milliseconds."""
+    return statistics.median(time_command(tool, [*tool.check_arguments, "."], folder, runs))
+
+
+def report(run: Run) -> None:
+    folders = [("Example games", copy_examples(run.scratch), run.starts)]
+    for count, runs in zip(scenes.workspace_sizes(run.quick), [run.starts, min(run.starts, 3)], strict=True):
+        folders.append(("Generated scenes", scenes.write_batch(run.scratch, count), runs))
+    rows: list[Row] = []
+    for title, folder, runs in folders:
+        sizes = [file.stat().st_size for file in folder.rglob("*.py")]
+        label = f"{title}, {len(sizes):,} files, {sum(sizes) / 1e6:.1f} MB"
+        rows.append((label, [measure(tool, folder, runs) for tool in run.tools]))
+    print_table("Cold check", names(run.tools), rows)

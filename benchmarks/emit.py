@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 
 from . import scenes
-from .tools import BenchmarkError, Tool, variables
+from .tables import print_table
+from .tools import BenchmarkError, Run, Tool, variables
 
 NODES = 1000
 
@@ -29,3 +30,8 @@ def measure(tool: Tool, scratch: Path, runs: int) -> tuple[list[float], list[flo
         if result.stdout != expected.encode():
             raise BenchmarkError(f"{tool.name} emit did not give the engine's bytes: {result.stderr.decode()}")
     return ours, theirs
+
+
+def report(run: Run) -> None:
+    times = measure(run.ours, run.scratch, 3 * run.starts)
+    print_table("Emit", [run.ours.name, "emit_scene"], [(f"{NODES:,} nodes", times)])

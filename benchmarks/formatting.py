@@ -1,18 +1,20 @@
 """Times format requests on one scene. An answer counts only if it mends the line that was made untidy."""
 
+import statistics
 import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from .client import Client, notification
-from .editing import MISSPELT_KEYWORD, OpenScene
-from .tools import BenchmarkError, Tool
+from . import scenes
+from .client import Client
+from .editing import MISSPELT_KEYWORD, OpenScene, body_rows, opening
+from .tables import Row, print_table
+from .tools import TY, BenchmarkError, Run, Tool, names
 
-TITLE_FIRST = "First format request"
-TITLE_EDITED = "Format request after an edit"
 # Without it ruff would wrap most lines, which is another job.
 SETTINGS = "line-length = 120\n"
+OPTIONS = {"tabSize": 4, "insertSpaces": True}
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,17 @@ class Measurement:
     edited_milliseconds: list[float]
 
 
-def measure(tool: Tool, scene: Path, spawns: int, edits: int) -> Measurement:
+def write_scene(parent: Path, nodes: int) -> Path:
+    scene = scenes.write_scene(parent, scenes.EMITTED, nodes)
     (scene.parent / "ruff.toml").write_text(SETTINGS, encoding="utf-8")
+    return scene
+
+
+def measure(tool: Tool, scene: Path, spawns: int, edits: int) -> Measurement:
     text = scene.read_text(encoding="utf-8")
     lines = text.splitlines(keepends=True)
-    candidates = [row for row, line in enumerate(lines) if MISSPELT_KEYWORD.context in line]
-    rows = sorted(candidates, key=lambda row: abs(row - len(lines) // 2))[: edits + 1]
-    document = {"uri": scene.as_uri(), "languageId": "python", "version": 1, "text": text}
-    request = {"textDocument": {"uri": scene.as_uri()}, "options": {"tabSize": 4, "insertSpaces": True}}
+    rows = body_rows(lines)[: edits + 1]
+    request = {"textDocument": {"uri": scene.as_uri()}, "options": OPTIONS}
 
     def time_one(opened: OpenScene, row: int) -> float:
         column = lines[row].index(MISSPELT_KEYWORD.context)
@@ -52,7 +57,19 @@ def measure(tool: Tool, scene: Path, spawns: int, edits: int) -> Measurement:
     while True:
         with closing(Client(tool, scene.parent)) as client:
             opened = OpenScene(client, scene)
-            opened.wait_for(set(), notification("textDocument/didOpen", {"textDocument": document}))
+            opened.wait_for(set(), opening(scene, text))
             first.append(time_one(opened, rows[0]))
             if len(first) == spawns:
                 return Measurement(first, [time_one(opened, row) for row in rows[1:]])
+
+
+def report(run: Run) -> None:
+    tools = run.without(TY)
+    rows: list[Row] = []
+    for nodes in run.sizes:
+        scene = write_scene(run.scratch / "format", nodes)
+        results = [measure(tool, scene, run.starts, run.edits) for tool in tools]
+        first = [statistics.median(each.first_milliseconds) for each in results]
+        rows.append((f"First format request, {nodes:,} nodes", first))
+        rows.append((f"Format request after an edit, {nodes:,} nodes", [each.edited_milliseconds for each in results]))
+    print_table("Formatting", names(tools), rows)

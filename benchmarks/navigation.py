@@ -1,15 +1,16 @@
 """Times references, rename and workspace symbols among many scenes. An answer counts only if it has every place."""
 
 import random
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from . import scenes
-from .client import Client, Message, notification
-from .tools import BenchmarkError, Tool
+from .client import Client, Message
+from .editing import opening
+from .tables import Row, print_table
+from .tools import BenchmarkError, Run
 
 # One scene in this many uses the rare prefab. Every scene uses the common one.
 RARITY = 100
@@ -87,22 +88,19 @@ def count_places(result: Any) -> int:
     return sum(map(len, result["changes"].values())) if isinstance(result, dict) else len(result or [])
 
 
-def measure(tool: Tool, scratch: Path, quick: bool) -> list[tuple[str, list[list[float] | float]]]:
-    """A row of milliseconds for each question. Each starts a new server, so its slowest run has read no file yet."""
-    count, runs = (100, 1) if quick else (scenes.BATCH_SCENES, 5)
-    folder = write_workspace(scratch, count)
-    rows: list[tuple[str, list[list[float] | float]]] = []
+def report(run: Run) -> None:
+    """Each question starts a new server, so its slowest run has read no file yet."""
+    count = scenes.workspace_sizes(run.quick)[0]
+    folder = write_workspace(run.scratch, count)
+    rows: list[Row] = []
     for question in questions(count):
         path, times = folder / question.file, []
-        document = {"uri": path.as_uri(), "languageId": "python", "version": 1, "text": path.read_text("utf-8")}
-        with closing(Client(tool, folder)) as client:
-            client.send(notification("textDocument/didOpen", {"textDocument": document}))
-            for _ in range(runs):
-                request = client.request(question.method, parameters(folder, question))
-                start = time.perf_counter()
-                response = client.exchange(request)
-                times.append((time.perf_counter() - start) * 1000)
+        with closing(Client(run.ours, folder)) as client:
+            client.send(opening(path, path.read_text("utf-8")))
+            for _ in range(run.starts):
+                milliseconds, response = client.time_request(question.method, parameters(folder, question))
+                times.append(milliseconds)
                 if count_places(response.get("result")) != question.places:
                     raise BenchmarkError(f"{question.title}: expected {question.places} places, got {response}"[:2000])
         rows.append((question.title, [times]))
-    return rows
+    print_table(f"Navigation among {count:,} scenes", [run.ours.name], rows)

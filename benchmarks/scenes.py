@@ -114,9 +114,15 @@ def write_scene(parent: Path, form: Form, nodes: int) -> Path:
     return folder / "level.py"
 
 
+def workspace_sizes(quick: bool) -> tuple[int, int]:
+    """In scenes."""
+    return (20, 200) if quick else (BATCH_SCENES, 10 * BATCH_SCENES)
+
+
 def write_batch(parent: Path, count: int) -> Path:
-    """Write a project of many different scenes, and return its folder."""
+    """Write a project of many different scenes, unless it is there, and return its folder."""
     folder = parent / f"batch-{count}"
-    chance = random.Random(1)
-    write_project(folder, {f"level_{index}.py": emitted(BATCH_NODES, chance) for index in range(count)})
+    if not folder.exists():
+        chance = random.Random(1)
+        write_project(folder, {f"level_{index}.py": emitted(BATCH_NODES, chance) for index in range(count)})
     return folder

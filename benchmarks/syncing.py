@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 from . import scenes
-from .tools import BenchmarkError, Tool, variables
+from .tables import Row, print_table
+from .tools import BenchmarkError, Run, Tool, variables
 
 # The engine takes a minute at this size, and its time grows faster than the scene.
 MAX_ENGINE_NODES = 1000
@@ -49,3 +50,11 @@ def measure(tool: Tool, scratch: Path, nodes: int, runs: int, *, with_engine: bo
     start = time.perf_counter()
     state.plan_save()
     return [ours, (time.perf_counter() - start) * 1000]
+
+
+def report(run: Run) -> None:
+    rows: list[Row] = [
+        (f"{nodes:,} nodes", measure(run.ours, run.scratch, nodes, run.starts, with_engine=not run.quick))
+        for nodes in run.sizes
+    ]
+    print_table("Sync of one change", [run.ours.name, "plan_save"], rows)

@@ -3,8 +3,12 @@
 import os
 import subprocess
 import sys
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+CONCISE = ("--output-format", "concise")
 
 
 class BenchmarkError(Exception):
@@ -22,11 +26,11 @@ class Tool:
 
 
 def scenelens(binary: Path) -> Tool:
-    return Tool("scenelens", binary, ("check",))
+    return Tool("scenelens", binary, ("check", *CONCISE))
 
 
-RUFF = Tool("ruff", Path(sys.prefix, "bin", "ruff"), ("check", "--no-cache"))
-TY = Tool("ty", Path(sys.prefix, "bin", "ty"), ("check",))
+RUFF = Tool("ruff", Path(sys.prefix, "bin", "ruff"), ("check", "--no-cache", *CONCISE))
+TY = Tool("ty", Path(sys.prefix, "bin", "ty"), ("check", *CONCISE))
 
 
 def variables() -> dict[str, str]:
@@ -34,3 +38,49 @@ def variables() -> dict[str, str]:
     active = "VIRTUAL_ENV" if sys.prefix != sys.base_prefix else "CONDA_PREFIX"
     inherited = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
     return inherited | {active: sys.prefix}
+
+
+@dataclass(frozen=True)
+class Run:
+    """What each part of the benchmark is given."""
+
+    # Ours first.
+    tools: list[Tool]
+    # The scene sizes, in nodes.
+    sizes: list[int]
+    scratch: Path
+    quick: bool
+
+    @property
+    def ours(self) -> Tool:
+        return self.tools[0]
+
+    @property
+    def starts(self) -> int:
+        """How many times a process is timed."""
+        return 1 if self.quick else 7
+
+    @property
+    def edits(self) -> int:
+        """How many times an edit or a request is timed."""
+        return 6 if self.quick else 30
+
+    def without(self, peer: Tool) -> list[Tool]:
+        return [tool for tool in self.tools if tool is not peer]
+
+
+def names(tools: list[Tool]) -> list[str]:
+    return [tool.name for tool in tools]
+
+
+def time_command(tool: Tool, arguments: Sequence[str], folder: Path, runs: int, wanted: str = "") -> list[float]:
+    """The milliseconds of each run, whose output must hold `wanted`. Findings are no failure."""
+    environment, times = variables(), []
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = subprocess.run([tool.program, *arguments], cwd=folder, env=environment, capture_output=True)
+        times.append((time.perf_counter() - start) * 1000)
+        if result.returncode not in (0, 1) or wanted.encode() not in result.stdout + result.stderr:
+            outcome = f"status {result.returncode} and {(result.stderr or result.stdout).decode()[:2000]}"
+            raise BenchmarkError(f"{tool.name} {' '.join(arguments)}: expected {wanted!r}, got {outcome}")
+    return times

@@ -2,6 +2,7 @@
 
 mod assets;
 mod check;
+mod completions;
 mod diff;
 mod emit;
 mod engine;
@@ -80,6 +81,8 @@ enum Command {
     },
     /// Print the class catalogue of an installed engine, in the form that is built into scenelens
     Catalogue(Environment),
+    /// Print a script that completes scenelens's arguments in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -134,6 +137,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Physics(arguments) => parallel::guarded(|| physics::run(arguments)),
         Command::Assets(arguments) => parallel::guarded(|| assets::run(arguments)),
         Command::Rule { code } => rule::run(code.as_deref()),
+        Command::Completions { shell } => completions::run(shell),
         Command::Classes { json, environment } => parallel::guarded(|| engine::classes(environment, json)),
         Command::Catalogue(environment) => parallel::guarded(|| engine::catalogue(environment)),
     };

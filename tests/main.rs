@@ -14,6 +14,7 @@ mod navigate;
 mod packaging;
 mod physics;
 mod refactor;
+mod reliability;
 mod rules;
 mod stage;
 mod support;

@@ -1,5 +1,7 @@
 //! Refactorings, as an editor asks for them.
 
+mod tree_view;
+
 use serde_json::{Value, json};
 
 use crate::lsp::client::{Client, Project, apply, list, range_of};

@@ -3,6 +3,7 @@
 //! Editors ask at every move of the cursor, so offering reads only the trees that diagnostics have built already.
 
 mod handlers;
+mod nodes;
 mod offers;
 
 use edit::{Editor, NewNode, NodeId, Prefab, Refusal};
@@ -11,6 +12,7 @@ use model::{Cache, Source, Stage, Value};
 use syntax::Edit;
 use syntax::ast::Name;
 
+pub use nodes::TreeNode;
 pub use offers::offers;
 
 #[derive(Debug, Clone)]
@@ -65,16 +67,18 @@ pub fn perform(cache: &Cache, files: &Snapshot, file: FileId, refactoring: &Refa
     let mut editor = Editor::open(cache, files, file, class, Stage::Ready)?;
     let node = node.find(&editor)?;
     match operation {
-        Operation::AddChild(class) => {
-            let values = free_name(&editor, class).map(|name| ("name".into(), Value::Str(name.into())));
-            editor.add_child(node, &NewNode { class: class.clone(), values: values.into_iter().collect() })?;
-        }
+        Operation::AddChild(class) => add_child(&mut editor, node, class)?,
         Operation::Place(position) => editor.set_value(node, "position", position)?,
         Operation::Delete => editor.remove(node)?,
         Operation::Reparent(parent) => editor.reparent(node, parent.find(&editor)?)?,
         Operation::Extract => editor.extract(node, &editor.prefab_name(node)?)?,
     }
     Ok(Outcome { edits: editor.edits(), prefabs: editor.prefabs().cloned().collect() })
+}
+
+fn add_child(editor: &mut Editor, parent: NodeId, class: &Name) -> Result<(), Refusal> {
+    let values = free_name(editor, class).map(|name| ("name".into(), Value::Str(name.into())));
+    editor.add_child(parent, &NewNode { class: class.clone(), values: values.into_iter().collect() }).map(drop)
 }
 
 /// A name for a new node, if that of its class is in use: a namesake could catch another node's lookups.

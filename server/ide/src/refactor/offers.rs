@@ -138,7 +138,7 @@ fn neighbours(scene: &Scene, node: usize) -> impl Iterator<Item = usize> {
 }
 
 /// What such a node usually holds, then the engine's classes among its children.
-fn child_classes(scene: &Scene, node: usize) -> Vec<Name> {
+pub(super) fn child_classes(scene: &Scene, node: usize) -> Vec<Name> {
     const USUAL: [(&str, &[&str]); 10] = [
         ("PhysicsBody2D", &["CollisionShape2D", "Sprite2D", "Node2D"]),
         ("CharacterBody2D", &["CollisionShape2D", "Sprite2D", "Node2D"]),

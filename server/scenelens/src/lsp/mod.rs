@@ -56,6 +56,8 @@ pub fn run(options: files::Options) -> ExitCode {
     .custom_method("scenelens/sceneTree", Handlers::scene_tree)
     .custom_method("scenelens/nodeProperties", Handlers::node_properties)
     .custom_method("scenelens/setProperty", Handlers::set_property)
+    .custom_method("scenelens/editNode", Handlers::edit_node)
+    .custom_method("scenelens/childClasses", Handlers::child_classes)
     .finish();
     let server = service.inner().0.clone();
     server.background.spawn(background::run(server.clone()));

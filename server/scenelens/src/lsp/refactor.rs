@@ -1,14 +1,19 @@
-//! Refactorings as code actions. Their edits are worked out and checked when one is chosen.
+//! Refactorings: as code actions, whose edits are worked out when one is chosen, and as the requests of a tree view.
 
 use edit::Refusal;
-use ide::refactor::{Offer, Operation, Refactoring};
+use ide::refactor::{Offer, Operation, Refactoring, TreeNode};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use syntax::Span;
+use syntax::ast::Name;
+use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::*;
 
 use super::actions::{Origin, is_wanted, workspace_edit};
+use super::handlers::Handlers;
 use super::request::Request;
 use super::server::Server;
-use super::uris;
+use super::{navigation, uris};
 
 pub const KINDS: [CodeActionKind; 2] = [CodeActionKind::REFACTOR_REWRITE, CodeActionKind::REFACTOR_EXTRACT];
 
@@ -94,4 +99,93 @@ fn perform(request: &Request, offer: &Offer) -> Result<WorkspaceEdit, Refusal> {
     }
     operations.push(change(&target.uri, target.stamp.map(|stamp| stamp.version), edits));
     Ok(WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..WorkspaceEdit::default() })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeParams {
+    text_document: TextDocumentIdentifier,
+    class: String,
+    /// The version of the text that the index comes from.
+    version: Option<i32>,
+    node: usize,
+}
+
+#[derive(Deserialize)]
+pub struct EditParams {
+    #[serde(flatten)]
+    target: NodeParams,
+    change: NodeChange,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum NodeChange {
+    Add { class: Name },
+    Delete,
+    Move { parent: usize },
+    Reorder { position: usize },
+    Rename { name: String },
+    Reset { property: String },
+}
+
+impl NodeParams {
+    fn open<'a>(&self, request: &'a Request) -> Result<TreeNode<'a>, Refusal> {
+        if self.version != request.target.stamp.map(|stamp| stamp.version) {
+            return Err(Refusal("The file has changed since its tree was read.".into()));
+        }
+        TreeNode::open(&request.session, request.target.file, &self.class, self.node)
+    }
+}
+
+impl Handlers {
+    /// `scenelens/childClasses`
+    pub async fn child_classes(&self, params: NodeParams) -> jsonrpc::Result<Option<Json>> {
+        let list = |request: &Request| Some(reply("classes", params.open(request).map(|node| node.child_classes())));
+        self.0.answer(&params.text_document.uri, list).await
+    }
+
+    /// `scenelens/editNode`
+    pub async fn edit_node(&self, EditParams { target, change }: EditParams) -> jsonrpc::Result<Option<Json>> {
+        if let NodeChange::Rename { name } = &change
+            && let Some(outcome) = self.rename_everywhere(&target, name).await.transpose()
+        {
+            return Ok(Some(reply("edit", outcome.map_err(|error| Refusal(error.message.into())))));
+        }
+        let edit = |request: &Request| {
+            let edits = target.open(request).and_then(|node| match &change {
+                NodeChange::Add { class } => node.add(class),
+                NodeChange::Delete => node.delete(),
+                NodeChange::Move { parent } => node.reparent(*parent),
+                NodeChange::Reorder { position } => node.reorder(*position),
+                NodeChange::Rename { name } => node.rename(name),
+                NodeChange::Reset { property } => node.reset(property),
+            });
+            let edit = |edits| workspace_edit(request.target, request.text_edits(edits), request.abilities);
+            Some(reply("edit", edits.map(edit)))
+        };
+        self.0.answer(&target.text_document.uri, edit).await
+    }
+
+    /// The rename that reaches other files. `None` unless a plain string of this file names the node.
+    async fn rename_everywhere(&self, target: &NodeParams, name: &str) -> jsonrpc::Result<Option<WorkspaceEdit>> {
+        let (uri, locate) = (&target.text_document.uri, |request: &Request| {
+            let offset = target.open(request).ok()?.name_offset()?;
+            Some(request.positions().range(Span::new(offset, offset)).start)
+        });
+        let Some(position) = self.0.answer(uri, locate).await? else { return Ok(None) };
+        let params = RenameParams {
+            text_document_position: TextDocumentPositionParams::new(target.text_document.clone(), position),
+            new_name: name.into(),
+            work_done_progress_params: WorkDoneProgressParams::default(),
+        };
+        let edit = navigation::rename(&self.0, params).await?;
+        // An edit between the two steps would have put something else at that position.
+        let is_unchanged = self.0.answer(uri, locate).await?.is_some();
+        Ok(edit.filter(|_| is_unchanged))
+    }
+}
+
+fn reply(key: &str, outcome: Result<impl Serialize, Refusal>) -> Json {
+    outcome.map_or_else(|Refusal(reason)| json!({"reason": reason}), |value| json!({key: value}))
 }

@@ -71,3 +71,23 @@ fn a_live_value_is_shown_on_its_argument_and_can_be_written_or_discarded() {
     client.request("workspace/executeCommand", actions[1]["command"].clone());
     assert!(client.pull(&uri).is_empty());
 }
+
+#[test]
+fn a_snapshot_goes_once_all_of_it_is_in_the_saved_file() {
+    let (project, mut client, uri) = open(&[("level.py", LEVEL), (SNAPSHOT, &dragged().to_string())]);
+    let context = json!({"diagnostics": [], "only": ["source.sync.scenelens"]});
+    let params = json!({"textDocument": {"uri": uri}, "range": range((0, 0), (0, 0)), "context": context});
+    let written = apply(LEVEL, edits(&client.request("textDocument/codeAction", params)[0]["edit"], &uri));
+    assert_eq!(written, LEVEL.replace("1.0", "5.0"));
+
+    let mut is_linked_after = |open: &str, saved: &str| {
+        client.open(&uri, open);
+        project.write("level.py", saved);
+        client.notify("textDocument/didSave", json!({"textDocument": {"uri": uri}}));
+        client.request("scenelens/sceneTree", json!({"textDocument": {"uri": uri}}))["linked"] == true
+    };
+    assert!(is_linked_after(LEVEL, LEVEL) && is_linked_after(&written, LEVEL));
+    assert!(project.path(SNAPSHOT).exists());
+    assert!((0..1000).any(|_| !is_linked_after(&written, &written)));
+    assert!(!project.path(SNAPSHOT).exists());
+}

@@ -59,6 +59,69 @@ fn a_removal_does_not_take_typed_text_with_it() {
 }
 
 #[test]
+fn a_removal_takes_only_the_text_that_was_there_when_the_link_began() {
+    let (old, mut live) = (format!("{TOWER}  # tall"), without_tower());
+    let rows = [old.as_str(), "tower.add_to_group('walls')", "tower.height = len(os.sep)", BELL];
+    let text = level(&rows);
+    live["text"] = json!(text);
+    for (old, new) in [("tall", "taller"), ("walls", "roofs"), ("os.sep", "os.name"), ("1.0", "2 / 2")] {
+        assert_refused(&text.replace(old, new), &live, "has been typed on line");
+    }
+    let project = project(&text.replace("4.0))", "4.0))  # loud"), &live);
+    assert_eq!(project.run(&["sync", "level.py"]).code, 0);
+    assert!(project.read("level.py").contains("# loud") && !project.read("level.py").contains("tower"));
+}
+
+fn with_added(node: Value) -> Value {
+    let mut live = snapshot(json!({}));
+    live["nodes"][0]["current"] = json!({"children": [2, 3, 4]});
+    let mut added = json!({"id": 4, "name": "It", "parent": 1, "added": true});
+    added.as_object_mut().unwrap().extend(node.as_object().unwrap().clone());
+    live["nodes"].as_array_mut().unwrap().push(added);
+    live
+}
+
+#[test]
+fn each_attribute_of_an_added_node_is_written_or_refused() {
+    let material = |field: &str, value: Value| json!({"record": ["Material", [[field, value]]]});
+    let cases = [
+        ("material", material("metallic", json!(0.5)), 0, "name=\"It\", material=Material(metallic=0.5))"),
+        ("material", material("albedo_map", json!("/art/a.png")), 1, "absolute path"),
+        ("material", json!({"unemittable": {"reason": "it is a shader"}}), 1, "it is a shader"),
+        ("groups", json!(["walls"]), 1, "`groups` of `It`"),
+    ];
+    for (name, value, code, words) in cases {
+        let node =
+            json!({"class": "MeshInstance3D", "attributes": {name: null}, "current": {"attributes": {name: value}}});
+        let project = project(LEVEL, &with_added(node));
+        let run = project.run(&["sync", "level.py"]);
+        let shown = if code == 0 { project.read("level.py") } else { run.stderr };
+        assert!(run.code == code && shown.contains(words), "{shown}");
+    }
+}
+
+#[test]
+fn the_class_of_an_added_node_is_imported_from_inside_the_project() {
+    let class = "from simvx.core import Node2D\n\n\nclass Bat(Node2D):\n    pass\n";
+    let cycle = format!("from level import Level\n{class}");
+    let cases = [
+        ("foes/bat.py", class, "foes/bat.py", Ok("from foes.bat import Bat\n")),
+        ("bat.py", &cycle, "bat.py", Err("would fail")),
+        ("my foes/bat.py", class, "my foes/bat.py", Err("no name that an import could use")),
+        ("other.py", "", "../bat.py", Err("no node class")),
+    ];
+    for (path, text, claimed, expected) in cases {
+        let live = with_added(json!({"class": "Bat", "file": claimed})).to_string();
+        let project = TempProject::new(&[("simvx.toml", ""), ("level.py", LEVEL), (path, text), (SNAPSHOT, &live)]);
+        let (run, after) = (project.run(&["sync", "level.py"]), project.read("level.py"));
+        match expected {
+            Ok(import) => assert!(run.code == 0 && after.contains(import), "{after}{}", run.stderr),
+            Err(reason) => assert!(after == LEVEL && run.stderr.contains(reason), "{after}{}", run.stderr),
+        }
+    }
+}
+
+#[test]
 fn a_removal_does_not_take_a_retyped_namesake() {
     let mut live = without_tower();
     live["nodes"][2] = json!({"id": 3, "class": "Node2D", "name": "Tower", "parent": 1, "values": {"rotation": 2.0}});
@@ -77,7 +140,7 @@ fn each_snapshot_is_written_into_its_own_class() {
         let project = TempProject::new(&[
             ("level.py", &text),
             (SNAPSHOT, &dragged().to_string()),
-            (".simvx/live/level.py.2.json", &second.to_string()),
+            (".simvx/live/level.py.40.json", &second.to_string()),
         ]);
         (project.run(&["sync", "level.py"]).code, project.read("level.py"))
     };
@@ -108,7 +171,7 @@ fn a_value_that_later_code_depends_on_or_may_overwrite_is_refused() {
         ("flag.world_position = Vec2(9, 9)", "Line 10 works out"),
         ("tower.look_at(Vec2(9, 9))", "Line 10 works out"),
         ("flag.rotation = tower.position.angle()", "Line 10 works out"),
-        ("setattr(tower, os.environ['A'], 1.0)", "`setattr` on line 10"),
+        ("setattr(tower, os.environ['A'], 1.0)", "Line 10 may overwrite it"),
     ];
     for (row, reason) in cases {
         assert_refused(&level(&[TOWER, flag, row, BELL]), &dragged(), reason);
@@ -118,11 +181,12 @@ fn a_value_that_later_code_depends_on_or_may_overwrite_is_refused() {
 }
 
 #[test]
-fn a_keyword_that_a_caller_passes_is_not_given_to_the_root() {
+fn a_value_of_the_root_yields_to_a_callers_keyword() {
     let caller = "\n\nclass World(Node2D):\n    def on_ready(self):\n        self.add_child(Level(rotation=1.0))\n";
     let mut live = snapshot(json!({}));
     live["nodes"][0]["current"] = json!({"values": {"rotation": 2.0}});
-    assert_refused(&format!("{LEVEL}{caller}"), &live, "would clash");
+    let text = format!("{LEVEL}{caller}");
+    assert_written(&text, &live, &text.replace("(**kwargs)", "(rotation=kwargs.pop(\"rotation\", 2.0), **kwargs)"));
 }
 
 #[test]

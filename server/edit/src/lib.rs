@@ -13,7 +13,7 @@ mod rows;
 
 pub use calls::CallSite;
 pub use draft::Draft;
-pub use editor::{Editor, NewNode, NodeId, Prefab, Refusal, is_repeated};
+pub use editor::{Editor, NewNode, NodeId, Prefab, Refusal, is_indirect, is_repeated};
 pub use rows::{
     above_comments, delete, ends_line, indentation, insert, line_at, next_line, own_lines, remove_row, replace,
 };

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,59 +10,19 @@ use edit::Editor;
 use emit::diff::key;
 use emit::{Computed, NoSource, UsedTypes, emit_value};
 use files::FileId;
-use model::{Engine, Scene, SceneNode, Session, Source, Value};
+use model::{Engine, Scene, SceneNode, Session, Source, Unknown, Value};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 use syntax::ast::{Expr, ExprKind, Name};
 use syntax::{Document, Span};
 
+use crate::change::{Change, Kind, State, shown};
 use crate::dependents::Dependents;
 use crate::matching::Matching;
 use crate::snapshot::Snapshot;
 use crate::{Link, removal};
 
-const MAX_SHOWN_CHARACTERS: usize = 80;
-const NOT_IN_SOURCE: &str = "No statement is known to build this node.";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum State {
-    Saved,
-    Default,
-    Unsaved,
-    Conflicting,
-    KeptExpression,
-    EngineComputed,
-    NoSourceForm,
-}
-
-#[derive(Debug, Clone)]
-pub enum Kind {
-    /// The value is absent if it has no source form.
-    Value(Name, Option<Value>),
-    Added,
-    Removed,
-    Renamed(Name),
-    Moved,
-    /// Its children are in another order.
-    Reordered,
-}
-
-/// Something that the live side changed and the text does not describe.
-#[derive(Debug, Clone)]
-pub struct Change {
-    /// The node's path in the live tree.
-    pub path: String,
-    pub kind: Kind,
-    pub state: State,
-    /// A sentence about why it cannot be written. Empty if it is merely unsaved.
-    pub reason: String,
-    /// In the text's scene.
-    pub node: Option<usize>,
-    /// The argument, or else the nearest call in the file.
-    pub span: Span,
-    pub(crate) live: usize,
-}
+pub(crate) const NOT_IN_SOURCE: &str = "No statement is known to build this node.";
+const OVERRULED: &str = "It never had the value that the source gives it, so other code may decide it.";
 
 pub struct Comparison {
     pub scene: Arc<Scene>,
@@ -70,9 +30,9 @@ pub struct Comparison {
     pub(crate) snapshot: Arc<Snapshot>,
     pub(crate) matching: Matching,
     pub(crate) engine: Arc<Engine>,
-    document: Arc<Document>,
-    file: FileId,
-    is_pristine: bool,
+    pub(crate) document: Arc<Document>,
+    pub(crate) file: FileId,
+    pub(crate) is_pristine: bool,
     /// By removed node. They are found before any edit, which would look like typing.
     removal_conflicts: FxHashMap<usize, String>,
 }
@@ -130,6 +90,7 @@ impl Comparison {
         for live in self.snapshot.present.iter().copied() {
             self.compare_place(live, &mut changes);
             self.compare_values(live, &mut changes);
+            self.compare_attributes(live, &mut changes);
         }
         changes.extend((0..self.snapshot.nodes.len()).filter_map(|live| self.removal(live)));
         let obstacles = editor.obstacles(changes.iter().map(Change::setting));
@@ -138,18 +99,49 @@ impl Comparison {
                 (change.state, change.reason) = (State::KeptExpression, refusal.0);
             }
         }
-        let dependents = OnceCell::new();
-        for change in changes.iter_mut().filter(|it| matches!(it.state, State::Unsaved | State::Conflicting)) {
-            let (Kind::Value(property, _), Some(node)) = (&change.kind, change.node) else { continue };
-            let dependents = dependents.get_or_init(|| Dependents::of(&self.scene, &self.document, self.file));
-            if let Some(reason) = dependents.obstacle(node, property) {
-                (change.state, change.reason) = (State::KeptExpression, reason);
-            }
-        }
+        self.hold_back_losses(editor, &mut changes);
+        self.hold_back_side_effects(editor, &mut changes);
         self.changes = changes;
     }
 
-    fn change(&self, live: usize, kind: Kind, obstacle: Option<(State, String)>) -> Change {
+    /// Removals that would delete what has been typed since the link began.
+    pub(crate) fn hold_back_losses(&self, editor: &Editor, changes: &mut [Change]) {
+        let is_removal = |it: &&mut Change| matches!(it.kind, Kind::Removed) && it.state == State::Unsaved;
+        let removals: Vec<&mut Change> = changes.iter_mut().filter(is_removal).filter(|it| it.node.is_some()).collect();
+        if self.is_pristine || removals.is_empty() {
+            return;
+        }
+        let nodes: Vec<usize> = removals.iter().filter_map(|it| it.node).collect();
+        for (change, reason) in removals.into_iter().zip(self.losses(editor, &nodes)) {
+            reason.into_iter().for_each(|reason| change.hold_back(State::Conflicting, reason));
+        }
+    }
+
+    fn hold_back_side_effects(&self, editor: &Editor, changes: &mut Vec<Change>) {
+        let (cell, nodes) = (OnceCell::new(), &self.snapshot.nodes);
+        let attributes = nodes.iter().flat_map(|node| node.current.attributes.keys()).cloned().collect();
+        let dependents = || cell.get_or_init(|| Dependents::of(editor, self.file, &attributes));
+        for change in changes.iter_mut().filter(|it| it.state == State::Unsaved) {
+            let parent = nodes[change.live].parent_now().and_then(|parent| self.matching.written[parent]);
+            if let Some(reason) = dependents().obstacle(&change.kind, change.node, parent) {
+                change.hold_back(State::KeptExpression, reason);
+            }
+        }
+        // Code that never ran for an added node will run for it on loading.
+        for live in self.snapshot.present.iter().copied().filter(|live| nodes[*live].added) {
+            let Some(node) = self.matching.written[live].filter(|it| !self.scene.nodes[*it].complete) else { continue };
+            for (property, reason) in dependents().overwritten(node) {
+                if !changes.iter().any(|it| it.live == live && it.kind.name() == Some(property)) {
+                    let held = nodes[live].value_now(property).map(|data| data.value(&self.engine).ok());
+                    let kind =
+                        Kind::Value(property.clone(), held.unwrap_or(default(&self.scene.nodes[node], property)));
+                    changes.push(self.change(live, kind, Some((State::KeptExpression, reason))));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn change(&self, live: usize, kind: Kind, obstacle: Option<(State, String)>) -> Change {
         let (node, nodes) = (self.matching.written[live], &self.snapshot.nodes);
         let property = match &kind {
             Kind::Value(property, _) => property,
@@ -163,7 +155,9 @@ impl Comparison {
         let source = given.into_iter().chain(calls).find(|source| source.file == self.file);
         let span = source.map_or_else(Span::default, |it| self.document.absolute(it.statement, it.span));
         let (state, reason) = obstacle.unwrap_or((State::Unsaved, String::new()));
-        Change { path: self.snapshot.path(live), kind, state, reason, node, span, live }
+        let may_force =
+            state == State::Conflicting && node.is_some() && matches!(kind, Kind::Value(..) | Kind::Removed);
+        Change { path: self.snapshot.path(live), kind, state, reason, may_force, node, span, live }
     }
 
     fn compare_place(&self, index: usize, changes: &mut Vec<Change>) {
@@ -298,6 +292,7 @@ impl Comparison {
         };
         let node = &self.scene.nodes[at];
         let given = node.value(property);
+        let direct = given.filter(|given| !edit::is_indirect(&self.document, self.file, given));
         let no_form =
             |cause: &dyn Display| Some(Some((State::NoSourceForm, format!("It has no source form: {cause}."))));
         let now = match now {
@@ -313,12 +308,26 @@ impl Comparison {
         let is_described = match &text {
             Some(_) if is_set_unseen && !is_baseline && !live.added => false,
             Some(text) => describes(node, property, text, now),
-            None => given.is_some_and(|given| self.spells(given.written.origin, node, property, now)),
+            None => direct.is_some_and(|given| self.spells(given.written.origin, node, property, now)),
         };
         let was_held = |text: &Value| {
             live.history(property)
                 .any(|data| data.value(&self.engine).is_ok_and(|it| describes(node, property, text, &it)))
         };
+        // The live node's first value shows whether code that cannot be followed has had the last word.
+        let is_overruled = !live.added
+            && live.values.contains_key(property)
+            && match (&text, direct) {
+                _ if is_set_unseen => false,
+                (Some(text), _) => !was_held(text),
+                (None, Some(given)) if matches!(given.value, Value::Unknown(Unknown::Escaped)) => {
+                    let mut first = live.history(property).filter_map(|data| data.value(&self.engine).ok());
+                    !first.any(|it| self.spells(given.written.origin, node, property, &it))
+                }
+                (None, _) => {
+                    is_unstated && default(node, property).is_some_and(|it| it.unknown().is_none() && !was_held(&it))
+                }
+            };
         // The baseline's value came from an argument, which has since been deleted.
         let is_deleted = is_unstated && !is_set_unseen && !is_baseline && live.values.contains_key(property);
         let text = text.filter(|_| (given.is_some() || is_deleted) && !self.is_pristine);
@@ -340,7 +349,8 @@ impl Comparison {
             let class = self.scene.nodes[container].class_name().unwrap_or("container");
             return Some(Some((State::EngineComputed, format!("The `{class}` around it places it."))));
         }
-        Some(typed.map(|text| (State::Conflicting, format!("The source has been changed too, to `{}`.", shown(text)))))
+        let typed = typed.map(|text| format!("The source has been changed too, to `{}`.", shown(text)));
+        Some(typed.or(is_overruled.then(|| OVERRULED.to_owned())).map(|reason| (State::Conflicting, reason)))
     }
 
     /// Whether an argument is the value as it stands, although later code may change it.
@@ -366,42 +376,8 @@ impl Comparison {
     }
 }
 
-impl Change {
-    /// The node, property and value, if it is a value that nothing is yet known to be in the way of.
-    pub(crate) fn setting(&self) -> Option<(usize, &str, &Value)> {
-        let Kind::Value(property, Some(value)) = &self.kind else { return None };
-        (self.state == State::Unsaved).then_some((self.node?, property, value))
-    }
-
-    /// The live value or name, as source text and cut short if it is long.
-    pub fn shown(&self) -> Option<String> {
-        match &self.kind {
-            Kind::Value(_, value) => value.as_ref().map(shown),
-            Kind::Renamed(name) => Some(shown(&Value::Str(name.clone()))),
-            _ => None,
-        }
-    }
-}
-
-/// A sentence, then the reason if there is one.
-impl Display for Change {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let path = &self.path;
-        match &self.kind {
-            Kind::Value(property, Some(value)) => write!(out, "`{property}` of `{path}` is `{}`", shown(value)),
-            Kind::Value(property, None) => write!(out, "`{property}` of `{path}` has been changed"),
-            Kind::Added => write!(out, "`{path}` has been added"),
-            Kind::Removed => write!(out, "`{path}` has been removed"),
-            Kind::Renamed(_) => write!(out, "`{path}` has a new name"),
-            Kind::Moved => write!(out, "`{path}` has a new parent"),
-            Kind::Reordered => write!(out, "The children of `{path}` have been rearranged"),
-        }?;
-        write!(out, " in the live scene.{}{}", if self.reason.is_empty() { "" } else { " " }, self.reason)
-    }
-}
-
 /// A vector counts as the tuple of its numbers.
-fn literal_value(expr: &Expr) -> Option<Value> {
+pub(crate) fn literal_value(expr: &Expr) -> Option<Value> {
     let parts: Vec<&Expr> = match &expr.kind {
         ExprKind::Tuple(items) | ExprKind::List(items) => items.iter().collect(),
         ExprKind::Call(call) if call.function.last_name().is_some_and(|name| name == "Vec2" || name == "Vec3") => {
@@ -412,16 +388,11 @@ fn literal_value(expr: &Expr) -> Option<Value> {
     parts.into_iter().map(literal_value).collect::<Option<_>>().map(Value::tuple)
 }
 
-fn shown(value: &Value) -> String {
-    let text = emit_value(value, &mut UsedTypes::new()).unwrap_or_else(|_| value.to_string());
-    text.char_indices().nth(MAX_SHOWN_CHARACTERS).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
-}
-
 fn stored(node: &SceneNode, property: &str, value: &Value) -> Option<Value> {
     node.class.as_ref()?.property(property)?.accept(value).ok().filter(|stored| stored.unknown().is_none())
 }
 
-fn default(node: &SceneNode, property: &str) -> Option<Value> {
+pub(crate) fn default(node: &SceneNode, property: &str) -> Option<Value> {
     let default = &node.class.as_ref()?.property(property)?.default;
     Some(stored(node, property, default).unwrap_or_else(|| default.clone()))
 }
@@ -438,7 +409,7 @@ pub(crate) fn describes(node: &SceneNode, property: &str, text: &Value, live: &V
     text.same(live) || key(text) == wanted || stored(node, property, text).is_some_and(|text| key(&text) == wanted)
 }
 
-fn holds_absolute_path(value: &Value, is_file: bool) -> bool {
+pub(crate) fn holds_absolute_path(value: &Value, is_file: bool) -> bool {
     match value {
         Value::Path(path) => path.is_absolute(),
         Value::Str(text) => is_file && Path::new(text.as_str()).is_absolute(),

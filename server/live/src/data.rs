@@ -29,7 +29,11 @@ pub enum Tagged {
     Path(Name),
     Dict(Vec<(Name, Data)>),
     Record(Name, Vec<(Name, Data)>),
-    Unemittable { reason: String },
+    /// The identity tells one such value from the next.
+    Unemittable {
+        reason: String,
+        identity: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -92,7 +96,7 @@ impl Data {
                     }
                     _ => return Err(format!("the engine has no value class called {name:?}")),
                 },
-                Tagged::Unemittable { reason } => return Err(reason.replace(char::is_control, " ")),
+                Tagged::Unemittable { reason, .. } => return Err(reason.replace(char::is_control, " ")),
             },
         })
     }

@@ -3,9 +3,12 @@
 //! A snapshot is data. Its values become code only through `emit`, its names are looked up rather than written, and
 //! the file that it concerns follows from where it lies.
 
+mod attributes;
+mod change;
 mod compare;
 mod data;
 mod dependents;
+mod flow;
 mod link;
 mod matching;
 mod order;
@@ -13,8 +16,10 @@ mod removal;
 mod scene;
 mod snapshot;
 mod sync;
+mod typed;
 
-pub use compare::{Change, Comparison, Kind, State, held};
+pub use change::{Change, Kind, State};
+pub use compare::{Comparison, held};
 pub use data::Data;
-pub use link::{Link, links, scene_file};
-pub use sync::{Outcome, sync};
+pub use link::{Link, links, scene_file, settle_written};
+pub use sync::{Outcome, sync, sync_all};

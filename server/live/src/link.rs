@@ -47,6 +47,18 @@ pub fn links(session: &Session, file: FileId) -> Vec<Link> {
     parsed.0.clone()
 }
 
+/// Deletes the snapshots whose every change is in the file on disk, and gives their paths.
+pub fn settle_written(session: &Session, file: FileId) -> Vec<Arc<Path>> {
+    let files = session.files();
+    let is_saved = || {
+        let texts = std::fs::read_to_string(files.path(file)).ok().zip(files.text(file).ok());
+        texts.is_some_and(|(saved, open)| saved.trim_start_matches('\u{feff}') == &*open)
+    };
+    let is_written = |link: &Link| link.has_changes() && link.compare(session).is_ok_and(|it| it.changes.is_empty());
+    let settled = links(session, file).into_iter().filter(|it| is_written(it) && is_saved() && it.settle().is_ok());
+    settled.map(|link| link.path).collect()
+}
+
 /// The scene that a snapshot at this absolute path concerns, if it is the path of a snapshot.
 pub fn scene_file(snapshot: &Path) -> Option<PathBuf> {
     let folder = snapshot.ancestors().find(|folder| folder.ends_with(LIVE_FOLDER))?;

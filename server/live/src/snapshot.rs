@@ -1,6 +1,7 @@
 //! The snapshot format. `docs/live.md` describes it.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use edit::names::is_identifier;
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use syntax::Document;
 use syntax::ast::Name;
 
 use crate::Data;
+use crate::typed::Counts;
 
 const VERSION: u64 = 1;
 const MAX_DEPTH: usize = 200;
@@ -21,6 +23,11 @@ pub(crate) struct Snapshot {
     version: u64,
     pub scene: String,
     source: Option<Source>,
+    /// The file as it was when the link began.
+    #[serde(default)]
+    pub text: String,
+    #[serde(skip)]
+    pub counts: OnceLock<Counts>,
     pub nodes: Vec<Node>,
     /// The nodes that are in the live tree, depth first.
     #[serde(skip)]
@@ -37,12 +44,16 @@ struct Source {
 pub(crate) struct Node {
     id: usize,
     pub class: Name,
+    /// Where the project defines an added node's class.
+    pub file: Option<String>,
     pub name: Name,
     pub parent: Option<usize>,
     #[serde(default)]
     pub children: Vec<usize>,
     #[serde(default)]
     pub values: BTreeMap<Name, Data>,
+    #[serde(default)]
+    pub attributes: BTreeMap<Name, Data>,
     #[serde(default)]
     pub current: Current,
     #[serde(default)]
@@ -67,6 +78,7 @@ pub(crate) struct Current {
     pub parent: Option<usize>,
     pub children: Option<Vec<usize>>,
     pub values: BTreeMap<Name, Data>,
+    pub attributes: BTreeMap<Name, Data>,
 }
 
 impl Snapshot {
@@ -122,7 +134,8 @@ impl Snapshot {
         }
         let resolve = |id: &mut usize| indices.get(id).map(|index| *id = *index).is_some();
         for node in &mut self.nodes {
-            let mut names = node.values.keys().chain(node.current.values.keys()).chain([&node.class]);
+            let maps = [&node.values, &node.current.values, &node.current.attributes];
+            let mut names = maps.into_iter().flat_map(BTreeMap::keys).chain([&node.class]);
             if !names.all(|name| is_identifier(name)) {
                 return Err("the name of a class or property is not an identifier");
             }
@@ -180,7 +193,8 @@ impl Node {
 
     /// What it held before its current value. Any of these may have been written into the source.
     pub fn history(&self, property: &str) -> impl Iterator<Item = &Data> {
-        self.values.get(property).into_iter().chain(self.earlier.get(property).into_iter().flatten())
+        let first = self.values.get(property).or_else(|| self.attributes.get(property));
+        first.into_iter().chain(self.earlier.get(property).into_iter().flatten())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {

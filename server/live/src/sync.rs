@@ -1,11 +1,16 @@
 //! Writing a snapshot's changes into the source.
 
+use std::sync::Arc;
+
 use edit::{Editor, NewNode, NodeId, Refusal};
-use model::{Module, Session, Value};
+use files::FileId;
+use model::{Module, Scene, Session, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::Document;
 use syntax::ast::Name;
 
-use crate::compare::{Change, Comparison, Kind, State};
+use crate::change::{Change, Kind, State};
+use crate::compare::{Comparison, default, describes, held};
 use crate::{Link, order};
 
 #[derive(Default)]
@@ -15,14 +20,14 @@ pub struct Outcome {
     pub refused: Vec<Change>,
 }
 
-/// Writes every change, or `only` one. An added node comes with all that is in it. `overwrites` lets the live side win
-/// a conflict over a value. The error is a sentence about why the snapshot cannot be used.
+/// Writes every change, or `only` one. An added node comes with all that is in it. `forces` writes what was held back
+/// only to be safe. The error is a sentence about why the snapshot cannot be used.
 pub fn sync(
     session: &Session,
     link: &Link,
     editor: &mut Editor,
     only: Option<&Change>,
-    overwrites: bool,
+    forces: bool,
 ) -> Result<Outcome, String> {
     let comparison = Comparison::new(link, editor, session.engine(link.file))?;
     let module = session.module(link.file).ok_or("The file cannot be read.")?;
@@ -32,13 +37,28 @@ pub fn sync(
         comparison,
         module: &module,
         only,
+        forces,
         ids,
         removed: FxHashSet::default(),
         outcome: Outcome::default(),
     };
     writer.write_structure();
-    writer.write_values(overwrites);
+    writer.write_values();
+    writer.write_attributes();
     Ok(writer.outcome)
+}
+
+/// Writes each snapshot into the text that the one before it left.
+pub fn sync_all(session: &Session, file: FileId, links: &[Link]) -> Result<(Arc<Document>, Vec<Outcome>), String> {
+    let (mut edited, mut outcomes) = (session.files().document(file).map_err(|it| it.to_string())?, Vec::new());
+    for link in links {
+        let current = session.files().with_document(file, edited);
+        let session = Session::new(session.cache(), &current);
+        let mut editor = link.editor(&session)?;
+        outcomes.push(sync(&session, link, &mut editor, None, false)?);
+        edited = editor.document().clone();
+    }
+    Ok((edited, outcomes))
 }
 
 struct Writer<'a, 'e> {
@@ -46,6 +66,7 @@ struct Writer<'a, 'e> {
     comparison: Comparison,
     module: &'a Module,
     only: Option<&'a Change>,
+    forces: bool,
     /// By node of the snapshot.
     ids: Vec<Option<NodeId>>,
     removed: FxHashSet<usize>,
@@ -53,7 +74,7 @@ struct Writer<'a, 'e> {
 }
 
 impl Writer<'_, '_> {
-    fn wanted(&self) -> impl Iterator<Item = &Change> {
+    fn wanted(&self, is_chosen: fn(&Kind) -> bool) -> Vec<Change> {
         let nodes = &self.comparison.snapshot.nodes;
         let is_wanted = move |change: &&Change| {
             let Some(only) = self.only else { return true };
@@ -63,13 +84,19 @@ impl Writer<'_, '_> {
                     true
                 }
                 (Kind::Added, _) => lineage.any(|it| it == only.live),
-                (Kind::Value(wanted, _), Kind::Value(property, _)) => only.live == change.live && wanted == property,
+                (wanted, kind) if wanted.name().is_some() => only.live == change.live && wanted.name() == kind.name(),
                 (wanted, kind) => {
                     only.live == change.live && std::mem::discriminant(wanted) == std::mem::discriminant(kind)
                 }
             }
         };
-        self.comparison.changes.iter().filter(is_wanted).filter(|change| !self.removed.contains(&change.live))
+        let changes =
+            self.comparison.changes.iter().filter(|it| is_chosen(&it.kind) && !self.removed.contains(&it.live));
+        let forced = |change: &Change| match self.forces && change.may_force {
+            true => Change { state: State::Unsaved, reason: String::new(), ..change.clone() },
+            false => change.clone(),
+        };
+        changes.filter(is_wanted).map(forced).collect()
     }
 
     /// One change may make way for another, as a removal frees a name, so it goes round until none succeeds.
@@ -80,8 +107,7 @@ impl Writer<'_, '_> {
             for (id, node) in self.ids.iter_mut().zip(&self.comparison.matching.written) {
                 *id = node.map(|node| self.editor.id(node));
             }
-            let mut changes: Vec<Change> =
-                self.wanted().filter(|it| !matches!(it.kind, Kind::Value(..))).cloned().collect();
+            let mut changes = self.wanted(|kind| kind.name().is_none());
             changes.sort_by_key(|change| stage(&change.kind));
             let (before, mut refused) = (self.outcome.written, Vec::new());
             for mut change in changes {
@@ -113,7 +139,7 @@ impl Writer<'_, '_> {
                 }
                 refused.push(change);
             }
-            if !std::sync::Arc::ptr_eq(self.editor.scene(), &self.comparison.scene) {
+            if !Arc::ptr_eq(self.editor.scene(), &self.comparison.scene) {
                 let indices: FxHashMap<NodeId, usize> =
                     (0..self.editor.scene().nodes.len()).map(|at| (self.editor.id(at), at)).collect();
                 let pair = |(live, id): (usize, &Option<NodeId>)| Some((live, *indices.get(id.as_ref()?)?));
@@ -138,8 +164,9 @@ impl Writer<'_, '_> {
             Kind::Added => {
                 let name = Some(live.name_now()).filter(|name| **name != live.class);
                 let values = name.map(|name| ("name".into(), Value::Str(name.clone()))).into_iter().collect();
-                let child = NewNode { class: self.local_name(&live.class), values };
-                self.ids[change.live] = Some(self.editor.add_child(parent?, &child)?);
+                let home = live.file.as_ref().and_then(|path| self.project_file(path));
+                let child = NewNode { class: self.local_name(&live.class, home), values };
+                self.ids[change.live] = Some(self.editor.add_child_from(parent?, &child, home)?);
             }
             Kind::Removed => {
                 let (id, scene) = (id?, self.editor.scene().clone());
@@ -151,20 +178,35 @@ impl Writer<'_, '_> {
                         "A node that has been moved out of it is still inside it in the source.".into(),
                     ));
                 }
+                // Earlier edits may have cleared the way, or changed what goes.
+                let mut checked = [Change { node: root, ..change.clone() }];
+                self.comparison.hold_back_losses(self.editor, &mut checked[..usize::from(!self.forces)]);
+                if checked[0].state != State::Unsaved {
+                    return Err(Refusal(checked[0].reason.clone()));
+                }
                 self.editor.remove(id)?;
                 self.removed.insert(change.live);
             }
             Kind::Renamed(name) => self.editor.rename(id?, name)?,
             Kind::Moved => self.editor.reparent(id?, parent?)?,
             Kind::Reordered => self.reorder(change.live)?,
-            Kind::Value(..) => {}
+            Kind::Value(..) | Kind::Attribute(..) => {}
         }
         Ok(())
     }
 
+    /// The path is only looked up, so it cannot lead outside the project.
+    fn project_file(&self, path: &str) -> Option<FileId> {
+        let files = self.editor.session().files();
+        let project = files.project(self.comparison.file);
+        let path = project.root.join(path);
+        files.python_files(&project).iter().copied().find(|file| *files.path(*file) == *path)
+    }
+
     /// The name that the file has for a class, which may be an alias.
-    fn local_name(&self, class: &Name) -> Name {
-        let names = self.module.globals().filter(|(_, value)| matches!(value, Value::Class(it) if it.name == *class));
+    fn local_name(&self, class: &Name, home: Option<FileId>) -> Name {
+        let is_it = |it: &model::Class| it.name == *class && (home.is_none() || it.source.map(|it| it.file) == home);
+        let names = self.module.globals().filter(|(_, value)| matches!(value, Value::Class(it) if is_it(it)));
         names.map(|(name, _)| name).min_by_key(|name| (*name != class, *name)).unwrap_or(class).clone()
     }
 
@@ -185,21 +227,75 @@ impl Writer<'_, '_> {
         })
     }
 
-    fn write_values(&mut self, overwrites: bool) {
-        let mut changes: Vec<Change> = self.wanted().filter(|it| matches!(it.kind, Kind::Value(..))).cloned().collect();
-        for change in changes.iter_mut().filter(|it| overwrites && it.state == State::Conflicting && it.node.is_some())
-        {
-            (change.state, change.reason) = (State::Unsaved, String::new());
-        }
-        let (writable, refused): (Vec<_>, Vec<_>) = changes.into_iter().partition(|change| change.setting().is_some());
-        self.outcome.refused.extend(refused);
+    fn write_values(&mut self) {
+        let changes = self.wanted(|kind| matches!(kind, Kind::Value(..)));
+        let (writable, mut refused): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.setting().is_some());
+        let (comparison, forces, before) = (&self.comparison, self.forces, self.editor.scene().clone());
+        let mut write = |settings: &[(usize, &str, &Value)]| {
+            self.editor.atomically(|editor| {
+                let (before, results) = (editor.scene().clone(), editor.set_values(settings));
+                let stray = comparison.stray_value(&before, editor.scene(), settings).filter(|_| !forces);
+                stray.map_or(Ok(results), |what| Err(Refusal(format!("On loading it would change {what} too."))))
+            })
+        };
         let settings: Vec<_> = writable.iter().filter_map(Change::setting).collect();
-        for (change, result) in writable.iter().zip(self.editor.set_values(&settings)) {
+        let results = write(&settings)
+            .unwrap_or_else(|_| settings.iter().map(|it| write(&[*it]).and_then(|mut one| one.remove(0))).collect());
+        for (change, result) in writable.iter().zip(results) {
             match result {
                 Ok(()) => self.outcome.written += 1,
-                Err(refusal) => self.outcome.refused.push(Change { reason: refusal.0, ..change.clone() }),
+                Err(refusal) => refused.push(Change { reason: refusal.0, ..change.clone() }),
             }
         }
+        // A part of a prefab may have followed the value that was written for the whole.
+        let after = self.editor.scene();
+        let has_followed = |change: &Change| {
+            let (Kind::Value(property, Some(live)), Some(node)) = (&change.kind, change.node) else { return false };
+            let gives = |scene: &Scene| {
+                let node = &scene.nodes[node];
+                node.value(property).is_some_and(|given| describes(node, property, &given.value, live))
+            };
+            gives(after) && !gives(&before)
+        };
+        self.outcome.refused.extend(refused.into_iter().filter(|change| !has_followed(change)));
+    }
+
+    fn write_attributes(&mut self) {
+        for mut change in self.wanted(|kind| matches!(kind, Kind::Attribute(..))) {
+            if let (State::Unsaved, Some(name), Some(node)) = (change.state, change.kind.name(), change.node) {
+                let (id, steps) = (self.editor.id(node), self.comparison.steps(change.live, name).unwrap_or_default());
+                let write = |editor: &mut Editor| {
+                    steps.iter().try_for_each(|(field, value)| editor.set_argument(id, name, field.as_ref(), value))
+                };
+                let Err(refusal) = self.editor.atomically(write) else {
+                    self.outcome.written += 1;
+                    continue;
+                };
+                change.reason = refusal.0;
+            }
+            self.outcome.refused.push(change);
+        }
+    }
+}
+
+impl Comparison {
+    /// A value that was not set, but has changed with those that were, to one that the live node does not have.
+    fn stray_value(&self, before: &Scene, after: &Scene, settings: &[(usize, &str, &Value)]) -> Option<String> {
+        let set: FxHashSet<(usize, &str)> = settings.iter().map(|(node, property, _)| (*node, *property)).collect();
+        before.nodes.iter().zip(&after.nodes).enumerate().find_map(|(at, (old, new))| {
+            let index = self.matching.live[at]?;
+            let live = Some(&self.snapshot.nodes[index]).filter(|live| !live.removed)?;
+            let stray = new.values.iter().find(|given| {
+                let (name, gives) = (&given.name, |it: Value| describes(new, &given.name, &given.value, &it));
+                let now = || live.value_now(name).map_or(default(new, name), |it| it.value(&self.engine).ok());
+                given.value.unknown().is_none()
+                    && !held(old, name).is_some_and(gives)
+                    && !set.contains(&(at, name.as_str()))
+                    && !live.derived.contains(name)
+                    && now().is_some_and(|now| now.is_data() && !gives(now))
+            })?;
+            Some(format!("`{}` of `{}`", stray.name, self.snapshot.path(index)))
+        })
     }
 }
 
@@ -211,6 +307,6 @@ fn stage(kind: &Kind) -> u8 {
         Kind::Moved => 2,
         Kind::Removed => 3,
         Kind::Reordered => 4,
-        Kind::Value(..) => 5,
+        Kind::Value(..) | Kind::Attribute(..) => 5,
     }
 }

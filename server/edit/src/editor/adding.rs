@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use model::{Class, Stage, Value};
-use syntax::ast::Name;
+use files::FileId;
+use model::{Class, Parameter, Session, Stage, Value};
+use syntax::ast::{Name, ParameterKind};
 
 use super::expected::{Change, Expected};
 use super::patch::Patch;
@@ -13,7 +14,7 @@ use crate::{lists, names};
 
 #[derive(Debug, Clone, Default)]
 pub struct NewNode {
-    /// A node class that the file has, or else one of the engine's.
+    /// A node class that the file has, or else one of the engine's, or else one of the project's.
     pub class: Name,
     /// Its properties, and `name`.
     pub values: Vec<(Name, Value)>,
@@ -22,9 +23,39 @@ pub struct NewNode {
 impl Editor<'_> {
     /// Adds a child after those that the scene's own code gives the parent.
     pub fn add_child(&mut self, parent: NodeId, child: &NewNode) -> Result<NodeId> {
+        self.add_child_from(parent, child, None)
+    }
+
+    /// As `add_child`, for a class that `home` is known to define.
+    pub fn add_child_from(&mut self, parent: NodeId, child: &NewNode, home: Option<FileId>) -> Result<NodeId> {
+        let (state, mut needs) = (self.state.clone(), Patch::default());
+        let (class, callee) = state.node_class(&self.session(), &child.class, home, &mut needs)?;
+        let is_missing = |it: &&Parameter| {
+            it.default.is_none()
+                && !matches!(it.kind, ParameterKind::ExtraPositional | ParameterKind::ExtraKeywords)
+                && child.values.iter().all(|(name, _)| *name != it.name)
+        };
+        if let Some(missing) = class.parameters().unwrap_or_default().iter().find(is_missing) {
+            return Err(refusal!("`{}` needs the argument `{}`, which is not known.", class.name, missing.name));
+        }
+        let failing = (!class.is_engine() && !needs.imports.is_empty()).then(|| state.failing_imports(&self.session()));
+        self.atomically(|editor| {
+            let added = editor.add_call(parent, child, (class, callee), needs)?;
+            if failing.is_some_and(|before| editor.state.failing_imports(&editor.session()) > before) {
+                return Err(refusal!("An import of `{}` would fail when the scene is loaded.", child.class));
+            }
+            Ok(added)
+        })
+    }
+
+    fn add_call(
+        &mut self,
+        parent: NodeId,
+        child: &NewNode,
+        (class, callee): (Arc<Class>, String),
+        mut needs: Patch,
+    ) -> Result<NodeId> {
         let (index, state) = (self.present(parent)?, self.state.clone());
-        let mut needs = Patch::default();
-        let (class, callee) = state.node_class(&child.class, &mut needs)?;
         let stored = |(name, value): &(Name, Value)| Ok((name.clone(), state.stored(&class, name, value)?));
         let mut values = child.values.iter().map(stored).collect::<Result<Vec<_>>>()?;
         values.sort_by_key(|(name, _)| emit::keyword_rank(&class, name).unwrap_or(usize::MAX));
@@ -54,20 +85,35 @@ impl Editor<'_> {
 }
 
 impl State {
-    fn node_class(&self, name: &str, patch: &mut Patch) -> Result<(Arc<Class>, String)> {
-        let unknown = || refusal!("`{name}` is no node class of this file or of the engine.");
-        if let Some(Value::Class(class)) = self.module.global(name) {
+    fn node_class(
+        &self,
+        session: &Session,
+        name: &str,
+        home: Option<FileId>,
+        patch: &mut Patch,
+    ) -> Result<(Arc<Class>, String)> {
+        let unknown = || refusal!("`{name}` is no node class of this project or of the engine.");
+        if !names::is_identifier(name) {
+            return Err(unknown());
+        }
+        if let Some(Value::Class(class)) = self.module.global(name)
+            && home.is_none_or(|home| class.source.is_some_and(|source| source.file == home))
+        {
             return if class.is_node() { Ok((class.clone(), name.to_owned())) } else { Err(unknown()) };
         }
-        let home = self.engine.home_of(name).filter(|_| names::is_identifier(name)).ok_or_else(unknown)?;
-        match self.engine.export(home, name) {
-            Some(Value::Class(class)) if class.is_node() => Ok((class, self.spell_name(home, name, patch)?)),
-            _ => Err(unknown()),
+        if let Some(module) = self.engine.home_of(name).filter(|_| home.is_none())
+            && let Some(Value::Class(class)) = self.engine.export(module, name)
+            && class.is_node()
+        {
+            return Ok((class, self.spell_name(module, name, patch)?));
         }
+        let class = self.project_class(session, name, home)?.ok_or_else(unknown)?;
+        self.import_class(&class, patch)?;
+        Ok((class, name.to_owned()))
     }
 
     /// A new last method of the scene's class.
-    fn new_method(&self, header: &str, body: &[String]) -> Option<syntax::Edit> {
+    pub(super) fn new_method(&self, header: &str, body: &[String]) -> Option<syntax::Edit> {
         crate::methods::append(self.document(), self.class_row(), header, &|indent| {
             body.iter().map(|statement| self.laid_out(statement, indent)).collect()
         })

@@ -115,6 +115,7 @@ impl State {
     /// The value as it is stored, and the patch that `set_value` would try first. `None` if it needs more than that.
     fn direct(&self, ownership: &Ownership, (node, property, value): Setting) -> Result<Option<(Value, Patch)>> {
         let stored = self.stored(self.class_of(node)?, property, value)?;
+        self.require_checkable(ownership, node, self.scene.nodes[node].value(property))?;
         let patch = match self.scene.nodes[node].value(property).filter(|given| ownership.owns(given.written.origin)) {
             Some(given) => self.rewrites(given, &stored).into_iter().reduce(Result::or).transpose()?,
             None => self

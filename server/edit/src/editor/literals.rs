@@ -15,7 +15,7 @@ impl State {
     pub(super) fn expression(&self, source: Source) -> Option<&Expr> {
         let mut found = None;
         self.kind(source.statement).walk(&mut |expr| found = found.or((expr.span == source.span).then_some(expr)));
-        found
+        found.map(|expr| self.fallback(source, expr).unwrap_or(expr))
     }
 
     /// Makes `expr`, which gives `old`, give `new`. Parts that are equal keep their text, expressions included.
@@ -122,7 +122,7 @@ impl State {
         }
     }
 
-    fn overwrite(&self, row: u32, expr: &Expr, text: String, patch: &mut Patch) -> Result<()> {
+    pub(super) fn overwrite(&self, row: u32, expr: &Expr, text: String, patch: &mut Patch) -> Result<()> {
         let span = self.document().absolute(row, expr.span);
         if !self.is_literal(expr) {
             return Err(self.expression_refusal(row, expr.span));

@@ -4,11 +4,13 @@
 //! which is evaluated again. The first that gives the expected tree is kept. If none does, nothing changes.
 
 mod adding;
+mod arguments;
 mod batch;
 mod blocks;
 mod effects;
 mod expected;
 mod extracting;
+mod importing;
 mod literals;
 mod lookups;
 mod moving;
@@ -17,6 +19,7 @@ mod patch;
 mod prefab;
 mod reading;
 mod removing;
+mod root;
 mod spelling;
 mod spots;
 mod values;
@@ -35,6 +38,7 @@ use lookups::Lookups;
 pub use ownership::is_repeated;
 use patch::Patch;
 pub use prefab::Prefab;
+pub use values::is_indirect;
 
 use crate::Draft;
 
@@ -153,7 +157,8 @@ impl<'a> Editor<'a> {
         operation(self).inspect_err(|_| self.state = before)
     }
 
-    fn session(&self) -> Session<'_> {
+    /// A view of the files after the operations so far.
+    pub fn session(&self) -> Session<'_> {
         Session::new(self.cache, &self.state.files)
     }
 

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::Edit;
 use syntax::ast::{ExprKind, StatementKind};
+use syntax::{Edit, Span};
 
 use super::expected::{Change, Expected};
 use super::patch::encloses;
@@ -20,6 +20,13 @@ impl Editor<'_> {
         let edits = reading.removal(index)?;
         reading.require_unused_elsewhere(&self.session(), &reading.subtree(index))?;
         self.attempt(&Expected::new(&state.scene, Change::Removed(index)), [Ok(edits.into())])
+    }
+
+    /// For each node, the text that `remove` would delete. None, if it would refuse.
+    pub fn erasures(&self, nodes: &[usize]) -> Vec<Vec<Span>> {
+        let reading = Reading::of(&self.state);
+        let spans = |node: &usize| reading.removal(*node).into_iter().flatten().map(|edit| edit.span).collect();
+        nodes.iter().map(spans).collect()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use files::FileId;
 use model::{Class, NodeValue, Source, Value};
 use syntax::ast::{ArgumentKind, StatementKind};
-use syntax::{Edit, Traits};
+use syntax::{Document, Edit, Traits};
 
 use super::expected::{Change, Expected, alike};
 use super::ownership::Ownership;
@@ -26,17 +27,20 @@ impl Editor<'_> {
         let expected = Expected::new(&state.scene, change);
         let ownership = Ownership::new(&state);
         let given = state.scene.nodes[index].value(property);
+        state.require_checkable(&ownership, index, given)?;
         if let Some(given) = given.filter(|given| ownership.owns(given.written.origin)) {
             return self.attempt(&expected, state.rewrites(given, &value));
         }
+        let overridable = (index == 0).then(|| state.overridable(&ownership, property, &value)).flatten();
+        let keyword = overridable.or_else(|| {
+            state.constructor(&ownership, index).map(|call| state.with_keyword(call, index, property, &value))
+        });
+        let Err(reason) = self.attempt(&expected, keyword) else { return Ok(()) };
         if index == 0 {
             state.require_unset_outside(&self.session(), property)?;
         }
         let what = || format!("`{property}` of {} is set", state.label(index));
         let shared = given.and_then(|given| ownership.require(given.written.origin, what).err());
-        let keyword =
-            state.constructor(&ownership, index).map(|call| state.with_keyword(call, index, property, &value));
-        let Err(reason) = self.attempt(&expected, keyword) else { return Ok(()) };
         let reading = Reading::of(&state);
         if index != 0 {
             reading.own_calls(index).map_err(|reason| shared.clone().unwrap_or(reason))?;
@@ -112,9 +116,36 @@ impl Editor<'_> {
     }
 }
 
+/// Whether the value is an unknown effect of a statement such as `node.rotation_degrees = 30`, so that what is written
+/// there is not the value. `document` is the text of `file`.
+pub fn is_indirect(document: &Document, file: FileId, given: &NodeValue) -> bool {
+    let Some(site) = given.assigned.as_ref().filter(|_| given.value.unknown().is_some()) else { return false };
+    let is_it = |target: &syntax::ast::Expr| target.as_attribute().is_some_and(|it| it.name.name == given.name);
+    site.source.file != file
+        || !matches!(&*document.statements()[site.source.statement as usize].kind,
+            StatementKind::Assign { targets, .. } if targets.iter().any(is_it))
+}
+
 impl State {
     pub(super) fn class_of(&self, node: usize) -> Result<&Arc<Class>> {
         self.scene.nodes[node].class.as_ref().ok_or_else(|| refusal!("The node's class cannot be told."))
+    }
+
+    /// An assignment whose result is unknown hides whether an edit has worked, unless the edit is to its own literal.
+    pub(super) fn require_checkable(
+        &self,
+        ownership: &Ownership,
+        node: usize,
+        given: Option<&NodeValue>,
+    ) -> Result<()> {
+        let Some(given) = given.filter(|it| it.value.unknown().is_some()) else { return Ok(()) };
+        let Some(site) = &given.assigned else { return Ok(()) };
+        let what = format!("`{}` of {}", given.name, self.label(node));
+        ownership.require(given.written.origin, || format!("{what} is set"))?;
+        if is_indirect(self.document(), self.file, given) {
+            return Err(refusal!("{} works out {what}.", self.place(site.source.file, site.source.statement)));
+        }
+        Ok(())
     }
 
     /// The call that takes the node's keywords, if it serves no other node.

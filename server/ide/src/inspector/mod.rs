@@ -11,7 +11,7 @@ use syntax::ast::{Name, StatementKind};
 use syntax::{Edit, Span};
 
 pub use properties::PropertyRow;
-pub use unsaved::{LiveAction, live_actions, live_hints};
+pub use unsaved::{LiveAction, live_actions, live_hints, write_all};
 
 /// One scene class of a file. Each error is a sentence for the user.
 pub struct Inspector<'a> {
@@ -30,6 +30,10 @@ pub struct NodeRow {
     pub complete: bool,
     /// The call that builds it, if that is in this file.
     pub span: Option<Span>,
+    /// The other places in this file that attach it or set its values.
+    pub spans: Vec<Span>,
+    /// From the root, as `node_at` takes it.
+    pub path: Option<String>,
     /// What the live scene has changed in it, as sentences.
     pub changes: Vec<String>,
 }
@@ -54,6 +58,14 @@ impl<'a> Inspector<'a> {
         self.comparison.is_some()
     }
 
+    /// Each node class of the file, with its whole block.
+    pub fn classes(&self) -> Vec<(Name, Span)> {
+        let (module, document) = (self.session.module(self.file), self.editor.document());
+        let block = |row: u32| Span::new(document.statements()[row as usize].span.start, document.block_span(row).end);
+        let classes = module.iter().flat_map(|module| module.node_classes());
+        classes.filter_map(|class| Some((class.name.clone(), block(class.source?.statement)))).collect()
+    }
+
     /// Depth first. The other methods take an index of this list.
     pub fn tree(&self) -> Vec<NodeRow> {
         let row = |node: &model::SceneNode| NodeRow {
@@ -63,9 +75,21 @@ impl<'a> Inspector<'a> {
             certain: node.certain,
             complete: node.complete,
             span: self.span(node.built.source),
+            spans: (node.attached.iter().chain(node.values.iter().filter_map(|it| it.assigned.as_deref())))
+                .filter_map(|site| self.span(site.source))
+                .collect(),
+            path: None,
             changes: Vec::new(),
         };
         let mut rows: Vec<NodeRow> = self.editor.scene().nodes.iter().map(row).collect();
+        for index in 0..rows.len() {
+            let name = rows[index].name.as_ref();
+            rows[index].path = match rows[index].parent {
+                None => Some(".".into()),
+                Some(0) => name.map(Name::to_string),
+                Some(parent) => rows[parent].path.as_ref().zip(name).map(|(above, name)| format!("{above}/{name}")),
+            };
+        }
         for change in self.comparison.iter().flat_map(|comparison| &comparison.changes) {
             rows[change.node.unwrap_or(0)].changes.push(change.to_string());
         }
@@ -76,7 +100,10 @@ impl<'a> Inspector<'a> {
         let value = value
             .value(&self.session.engine(self.file))
             .map_err(|why| format!("The value cannot be written: {why}."))?;
-        self.node(node)?;
+        let value = match self.node(node)?.class.as_ref().and_then(|class| class.property(property)) {
+            Some(declared) => properties::as_declared(declared, value),
+            None => value,
+        };
         let id = self.editor.id(node);
         match value.as_str().filter(|_| property == "name") {
             Some(name) => self.editor.rename(id, name),

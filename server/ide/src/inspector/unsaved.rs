@@ -31,10 +31,7 @@ fn changes(session: &Session, link: &Link) -> Vec<Change> {
 /// The live value of each argument that differs from it.
 pub fn live_hints(session: &Session, file: FileId, range: Span) -> Vec<Hint> {
     let hint = |change: Change| {
-        let name = match &change.kind {
-            Kind::Value(property, _) => property,
-            _ => "name",
-        };
+        let name = change.kind.name().map_or("name", |name| name);
         Some(Hint { offset: change.span.end, label: format!("live: {name}={}", change.shown()?) })
     };
     let changes = live::links(session, file).into_iter().flat_map(|link| changes(session, &link));
@@ -54,10 +51,10 @@ pub fn live_actions(session: &Session, file: FileId, selection: Span) -> Vec<Liv
         may_discard |= !touched.is_empty() || selection.start == 0 && link.class(session).is_err();
         for change in touched.iter().take(MAX_ACTIONS) {
             let title = match (&change.kind, change.state) {
-                (Kind::Value(property, _), State::Unsaved) => {
+                (Kind::Value(property, _) | Kind::Attribute(property, _), State::Unsaved) => {
                     format!("Write the live `{property}` of `{}`", change.path)
                 }
-                (Kind::Value(property, _), State::Conflicting) if change.node.is_some() => {
+                (Kind::Value(property, _), _) if change.may_force => {
                     format!("Overwrite `{property}` of `{}` with the live value", change.path)
                 }
                 (Kind::Added, State::Unsaved) => format!("Add the live node `{}`", change.path),
@@ -65,6 +62,8 @@ pub fn live_actions(session: &Session, file: FileId, selection: Span) -> Vec<Liv
                 (Kind::Renamed(_), State::Unsaved) => format!("Write the live name of `{}`", change.path),
                 (Kind::Moved, State::Unsaved) => format!("Move `{}` to its live parent", change.path),
                 (Kind::Reordered, State::Unsaved) => format!("Write the live order in `{}`", change.path),
+                (Kind::Removed, _) if change.may_force => format!("Remove `{}` all the same", change.path),
+                _ if change.may_force => format!("Write the live change to `{}` all the same", change.path),
                 _ => continue,
             };
             actions.extend(write(session, &link, title, Some(change)));
@@ -77,10 +76,31 @@ pub fn live_actions(session: &Session, file: FileId, selection: Span) -> Vec<Liv
     actions
 }
 
+/// Every change of the file's snapshots that can be written, as one action. `None` if nothing has changed.
+pub fn write_all(session: &Session, file: FileId) -> Option<LiveAction> {
+    let (title, links) = ("Write all live changes".to_owned(), live::links(session, file));
+    let links: Vec<Link> = links.into_iter().filter(Link::has_changes).collect();
+    let reason = match &links[..] {
+        [] => return None,
+        [link] if link.editor(session).is_ok() => return write(session, link, title, None),
+        _ => match live::sync_all(session, file, &links) {
+            Ok((edited, outcomes)) => {
+                let (before, after) = (session.files().text(file).ok()?, edited.text());
+                if *before != after {
+                    let edits = vec![edit::replace(Span::new(0, before.len() as u32), after)];
+                    return Some(LiveAction::Write { title, edits });
+                }
+                outcomes.into_iter().flat_map(|outcome| outcome.refused).next()?.reason
+            }
+            Err(reason) => reason,
+        },
+    };
+    Some(LiveAction::Refused { title, reason })
+}
+
 fn write(session: &Session, link: &Link, title: String, only: Option<&Change>) -> Option<LiveAction> {
     let mut editor = link.editor(session).ok()?;
-    let overwrites = only.is_some_and(|change| change.state == State::Conflicting);
-    let outcome = live::sync(session, link, &mut editor, only, overwrites).ok()?;
+    let outcome = live::sync(session, link, &mut editor, only, only.is_some_and(|change| change.may_force)).ok()?;
     Some(match editor.edits() {
         edits if edits.is_empty() => LiveAction::Refused { title, reason: outcome.refused.into_iter().next()?.reason },
         edits => LiveAction::Write { title, edits },

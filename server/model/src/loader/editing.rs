@@ -8,7 +8,6 @@ use crate::Session;
 
 /// Where a project keeps the snapshots of its running scenes.
 pub const LIVE_FOLDER: &str = ".simvx/live";
-const MAX_SNAPSHOTS: usize = 16;
 
 impl Session<'_> {
     /// The file's live snapshots. One that a symlink puts anywhere else does not count.
@@ -23,9 +22,14 @@ impl Session<'_> {
         let Some((folder, name)) = stem.parent().zip(stem.file_name().and_then(|name| name.to_str())) else {
             return Vec::new();
         };
-        let names = (0..MAX_SNAPSHOTS)
-            .map(|slot| if slot == 0 { format!("{name}.json") } else { format!("{name}.{slot}.json") });
-        let found = names.filter(|name| files.entry(folder, name).is_some()).map(|name| folder.join(name));
+        let slot = |entry: &str| match entry.strip_prefix(name)?.strip_suffix(".json")? {
+            "" => Some(0),
+            number => number.strip_prefix('.')?.parse::<u32>().ok(),
+        };
+        let listing = files.listing(folder);
+        let mut names: Vec<_> = listing.entries().filter_map(|(entry, _)| Some((slot(entry)?, entry))).collect();
+        names.sort_unstable();
+        let found = names.into_iter().map(|(_, name)| folder.join(name));
         found.filter_map(|path| Some(files.file_id(&path)).filter(|snapshot| *files.path(*snapshot) == *path)).collect()
     }
 

@@ -45,15 +45,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
         return Ok(status);
     }
 
-    // Each snapshot is of a class of its own, and is written into the text that the one before it left.
-    let (mut edited, mut outcomes) = (document.clone(), Vec::new());
-    for link in &links {
-        let current = open.with_document(file, edited);
-        let session = Session::new(&cache, &current);
-        let mut editor = link.editor(&session).map_err(|cause| fail(&cause))?;
-        outcomes.push(live::sync(&session, link, &mut editor, None, false).map_err(|cause| fail(&cause))?);
-        edited = editor.document().clone();
-    }
+    let (edited, outcomes) = live::sync_all(&session, file, &links).map_err(|cause| fail(&cause))?;
     let (before, after) = (document.text(), edited.text());
     if arguments.diff {
         let (path, bom) = (files.path(file), files.bom(file));

@@ -82,8 +82,9 @@ impl LanguageServer for Handlers {
         self.0.push_soon(name, uri);
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
         self.0.update(|state| state.disk.wants_rescan = true);
+        super::live::settle(&self.0, &params.text_document.uri).await;
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {

@@ -1,6 +1,6 @@
 //! The live link's actions, and the inspector's requests. `docs/live.md` describes them.
 
-use ide::inspector::{Inspector, LiveAction, NodeRow, PropertyRow, live_actions};
+use ide::inspector::{Inspector, LiveAction, NodeRow, PropertyRow, live_actions, write_all};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -12,9 +12,13 @@ use super::request::Request;
 use super::server::Server;
 
 const DISCARD: &str = "scenelens.discardLive";
+const SYNC: CodeActionKind = CodeActionKind::new("source.sync.scenelens");
 
 pub fn offer(capabilities: &mut ServerCapabilities) {
     capabilities.execute_command_provider.get_or_insert_default().commands.push(DISCARD.into());
+    if let Some(CodeActionProviderCapability::Options(options)) = &mut capabilities.code_action_provider {
+        options.code_action_kinds.get_or_insert_default().push(SYNC);
+    }
 }
 
 /// `with_edits` makes an action out of a title and edits.
@@ -23,9 +27,6 @@ pub fn actions(
     params: &CodeActionParams,
     with_edits: impl Fn(String, Vec<syntax::Edit>) -> CodeAction,
 ) -> Vec<CodeAction> {
-    if !is_wanted(&CodeActionKind::QUICKFIX, &params.context) {
-        return Vec::new();
-    }
     let bare = |title| CodeAction { title, kind: Some(CodeActionKind::QUICKFIX), ..CodeAction::default() };
     let convert = |action| match action {
         LiveAction::Write { title, edits } => with_edits(title, edits),
@@ -38,10 +39,23 @@ pub fn actions(
             CodeAction { command: Some(command), ..bare(title) }
         }
     };
-    live_actions(&request.session, request.target.file, request.positions().span(params.range))
-        .into_iter()
-        .map(convert)
-        .collect()
+    let (session, file, mut actions) = (&request.session, request.target.file, Vec::new());
+    if is_wanted(&CodeActionKind::QUICKFIX, &params.context) {
+        actions.extend(live_actions(session, file, request.positions().span(params.range)).into_iter().map(convert));
+    }
+    // Not under a bare `source`, which editors may run on each save.
+    if params.context.only.iter().flatten().any(|kind| *kind == SYNC) {
+        actions.extend(write_all(session, file).map(|action| CodeAction { kind: Some(SYNC), ..convert(action) }));
+    }
+    actions
+}
+
+/// Once a file is saved, the snapshots that actions have written in full have done their job.
+pub async fn settle(server: &Server, uri: &Uri) {
+    let settle = |request: &Request| Some(live::settle_written(&request.session, request.target.file));
+    for path in server.answer(uri, settle).await.into_iter().flatten().flatten() {
+        server.update(|state| state.disk.changed.push(path.to_path_buf()));
+    }
 }
 
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<Json>> {
@@ -85,13 +99,17 @@ impl Handlers {
     /// `scenelens/sceneTree`
     pub async fn scene_tree(&self, params: SceneParams) -> Result<Option<Json>> {
         self.inspect(&params, |request, inspector| {
-            let node = |NodeRow { name, class, parent, certain, complete, span, changes }| {
-                let range = span.map(|span| request.positions().range(span));
-                json!({"name": name, "type": class, "parent": parent, "certain": certain, "complete": complete, "range": range, "changes": changes})
+            let positions = request.positions();
+            let range = |span| positions.range(span);
+            let node = |NodeRow { name, class, parent, certain, complete, span, spans, path, changes }| {
+                let (range, ranges) = (span.map(range), spans.into_iter().map(range).collect::<Vec<_>>());
+                json!({"name": name, "type": class, "parent": parent, "certain": certain, "complete": complete, "range": range, "ranges": ranges, "path": path, "changes": changes})
             };
             let nodes: Vec<Json> = inspector.tree().into_iter().map(node).collect();
             let version = request.target.stamp.map(|stamp| stamp.version);
-            Ok(json!({"class": inspector.class, "version": version, "linked": inspector.is_linked(), "nodes": nodes}))
+            let classes = inspector.classes().into_iter().map(|(name, span)| json!({"name": name, "range": range(span)}));
+            let project = Uri::from_file_path(&request.session.files().project(request.target.file).root);
+            Ok(json!({"project": project, "class": inspector.class, "classes": classes.collect::<Vec<_>>(), "version": version, "linked": inspector.is_linked(), "nodes": nodes}))
         })
         .await
     }
@@ -102,6 +120,8 @@ impl Handlers {
             let property = |row: PropertyRow| {
                 let mut fields = json!({"name": row.name, "type": row.type_name, "state": row.state});
                 let optional = [
+                    ("owner", row.owner.map(|it| json!(it))),
+                    ("labels", row.labels.map(|it| json!(it))),
                     ("limits", row.range.map(|it| json!(it))),
                     ("choices", row.choices.map(|it| json!(it))),
                     ("default", row.default.map(|it| json!(it))),

@@ -19,7 +19,8 @@ pub fn start(server: &Arc<Server>) {
                 Ok(stale) => {
                     let (changes, files) = server.update(|state| (state.catch_up(stale), state.files()));
                     let is_live = |file| files.path(file).ancestors().any(|folder| folder.ends_with(LIVE_FOLDER));
-                    let moves_hints = changes.layout || changes.files.iter().copied().any(is_live);
+                    let moves_hints =
+                        changes.layout || changes.files.iter().chain(&changes.probed).copied().any(is_live);
                     if !changes.is_empty() {
                         // Waiting keeps a disk that changes all the time from cancelling every analysis.
                         _ = server.foreground.block_on(server.foreground.spawn(announce(server.clone(), moves_hints)));

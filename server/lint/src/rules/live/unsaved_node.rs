@@ -1,4 +1,4 @@
-use live::{Kind, State};
+use live::State;
 
 use super::{SNAPSHOT, level, report};
 use crate::diagnostic::Severity;
@@ -31,7 +31,5 @@ The editor's actions write the change or discard it, and so does `scenelens sync
         ],
         good: &[level!("Vec2(1.0, 2.0)", "self.add_child(Node2D(name=\"Gate\"))")],
     },
-    check: |context, findings| {
-        report(context, findings, |it| it.state == State::Unsaved && !matches!(it.kind, Kind::Value(..)))
-    },
+    check: |context, findings| report(context, findings, |it| it.state == State::Unsaved && it.kind.name().is_none()),
 };

@@ -1,4 +1,4 @@
-use live::{Kind, State};
+use live::State;
 
 use super::{DRAGGED, level, report};
 use crate::diagnostic::Severity;
@@ -16,7 +16,5 @@ The editor's actions write the value or discard it, and so does `scenelens sync`
 ",
     fix: None,
     example: Example { bad: &[level!("Vec2(1.0, 2.0)"), DRAGGED], good: &[level!("Vec2(5.0, 2.0)")] },
-    check: |context, findings| {
-        report(context, findings, |it| it.state == State::Unsaved && matches!(it.kind, Kind::Value(..)))
-    },
+    check: |context, findings| report(context, findings, |it| it.state == State::Unsaved && it.kind.name().is_some()),
 };

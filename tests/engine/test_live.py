@@ -8,66 +8,24 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from itertools import batched
 from pathlib import Path
 
 import numpy as np
 import pytest
 from simvx.core import CircleShape2D, Label, Node2D, SceneTree, Sprite2D, Texture, Timer, Vec2
-from simvx.core.scene_io import emit_scene, emit_value, load_scene
-from simvx.core.scene_io.emitter import engine_computed
+from simvx.core.scene_io import emit_scene, load_scene
 from simvx.editor.state import State
 
 import hand_written
 import sandbox
 from editor import Editor
+from linking import LEVEL, in_own_process, opened, scenelens_live, shape, sync
 from product import OUTPUT, REPOSITORY
 
-sys.path.append(str(REPOSITORY / "editor-extensions" / "simvx"))
-
-import scenelens_live
-
 SEQUENCES = int(os.environ.get("LIVE_SEQUENCES", "500"))
-LEVEL = """\
-from simvx.core import Node2D, Vec2
-
-
-class Level(Node2D):
-    def __init__(self, **kwargs):
-        super().__init__(**kwargs)
-        tower = Node2D(name="Tower", position=Vec2(1.0, 2.0))  # by the gate
-        self.add_child(tower)
-"""
-
-
-def opened(file: Path) -> Node2D:
-    root = load_scene(str(file))
-    SceneTree().set_root(root)
-    return root
-
-
-def shape(root) -> list[tuple]:
-    """Each node's place, class and the values that the engine has not worked out."""
-
-    def spelt(node, name):
-        value = getattr(node, node.get_properties()[name].attr, None) if name == "visible" else getattr(node, name)
-        return emit_value(float(value) if type(value) is int else value) or type(value).__name__
-
-    def visit(node, path):
-        names = (name for name in node.get_properties() if not engine_computed(node, name))
-        yield path, type(node).__name__, {name: spelt(node, name) for name in names}
-        for child in node.children:
-            yield from visit(child, f"{path}/{child.name}")
-
-    return list(visit(root, ""))
-
-
-def sync(binary: Path, file: Path) -> subprocess.CompletedProcess:
-    return subprocess.run([binary, "sync", file], capture_output=True, encoding="utf-8", timeout=60)
 
 
 def emitter_form(chance: random.Random) -> str:
@@ -173,19 +131,6 @@ def test_after_a_sync_the_engine_loads_the_live_tree_or_the_difference_was_repor
     # Refusing everything would lose nothing too.
     assert emitted >= 0.95
     assert written >= 0.8
-
-
-def in_own_process(function, *arguments):
-    """With a scratch home folder. It is for these tests' own scenes, which must run beside scenelens processes."""
-    with (
-        tempfile.TemporaryDirectory() as home,
-        ProcessPoolExecutor(1, sandbox.CONTEXT, initializer=set_home, initargs=(home,)) as pool,
-    ):
-        return pool.submit(function, *arguments).result()
-
-
-def set_home(home: str) -> None:
-    os.environ.update(dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), home))
 
 
 # For each kind of loss in the engine's save: statements of `__init__`, methods, what must stay in the text, and the

@@ -11,7 +11,9 @@ from weakref import WeakKeyDictionary
 from simvx.core import Node, SceneTree
 from simvx.core.scene_io.loader import load_scene
 
-from .link import Link, source_of
+from .blueprint import trial
+from .link import Link
+from .storage import source_of
 
 if TYPE_CHECKING:
     from simvx.editor.state import State
@@ -22,7 +24,8 @@ log = logging.getLogger(__name__)
 class _Follower:
     """Links whichever root a tree has. A fault ends that link, keeps its snapshot, and never reaches the frame loop."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_build: bool = False) -> None:
+        self._may_build = may_build
         self.target: tuple[Node | None, Path | None] = (None, None)
         self.link: Link | None = None
         self._save_mark: object = None
@@ -43,7 +46,8 @@ class _Follower:
                 is_same_file, self.target = path == self.target[1], (root, path)
                 if not (is_copy and is_same_file and self.link and root is not None and self.link.rebind(root)):
                     self.close(keep=is_same_file and (is_copy or self._loses_edits(root)))
-                    self.link = Link(root, path) if root is not None and path else None
+                    if root is not None and path:
+                        self.link = Link(root, path, may_build=self._may_build, is_copy=is_copy)
                     is_saved = False
             if self.link and path and is_saved:
                 _note_save(self.link, path)
@@ -66,16 +70,11 @@ class _Follower:
 
 def _note_save(link: Link, path: Path) -> None:
     """The editor's save drops some changes without a word, so only opening the file shows what it wrote."""
-    active, tree = SceneTree._active_tree, SceneTree()
     try:
-        root = load_scene(path)
-        tree.set_root(root)
-        link.note_save(root)
-        tree.set_root(Node())
+        with trial(lambda: load_scene(path)) as root:
+            link.note_save(root)
     except Exception:
         log.exception("the live link could not check the save of %s", path)
-    finally:
-        SceneTree._active_tree = active
 
 
 class EditorLink:
@@ -97,16 +96,23 @@ class EditorLink:
         for closed in [it for it in self._followers if it != path and state.workspace.find_scene_tab(it) is None]:
             self._followers.pop(closed).close()
         if path:
-            follower = self._followers.setdefault(path, _Follower())
+            follower = self._followers.setdefault(path, _Follower(may_build=True))
             # The editor has no signal for a save, but renews the tab's record of its file.
             tab = state._active_or_last_scene()
             root, mark = state.edited_scene.root, tab.file_baseline if tab else None
-            follower.step(root, path, list(state.selection.items), is_copy=self._has_played, save_mark=mark)
+            follower.step(root, path, _likely_changed(state), is_copy=self._has_played, save_mark=mark)
         self._has_played = False
 
     def close(self) -> None:
         while self._followers:
             self._followers.popitem()[1].close()
+
+
+def _likely_changed(state: State) -> list[Node]:
+    """The nodes of the last command that was done or undone, and the selected ones."""
+    commands = (*state.undo_stack._undo[-1:], *state.undo_stack._redo[-1:])
+    targets = (getattr(command, "_obj", None) for command in commands)
+    return [*(target for target in targets if isinstance(target, Node)), *state.selection.items]
 
 
 def follow_editor() -> None:
@@ -134,7 +140,7 @@ def follow_game() -> None:
             followers[tree] = _Follower()
             _on_clean_exit(followers[tree].close)
         follower, root = followers[tree], tree.root
-        path = follower.target[1] if root is follower.target[0] else None if root is None else source_of(root)
+        path = follower.target[1] if root is follower.target[0] else None if root is None else source_of(type(root))
         follower.step(root, path, [])
 
     _after_each_tick(step)

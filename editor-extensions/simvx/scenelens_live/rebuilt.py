@@ -54,7 +54,9 @@ class Rebuilt:
     def _lacks_value(self, record: Record) -> bool:
         """A value that has changed back is no loss, unless the file has one that it held on the way."""
         return any(
-            record.is_added or record.values[name] != record.first_values[name] or held in record.earlier.get(name, ())
+            record.is_added
+            or record.values.get(name) != record.first_values.get(name)
+            or held in record.earlier.get(name, ())
             for name, held in self.other_values(record).items()
         )
 
@@ -73,5 +75,5 @@ class Rebuilt:
         return {
             name: held.get(name)
             for name in names
-            if name not in record.derived and (name not in held or held[name] != record.values[name])
+            if name not in record.derived and not values.alike(held.get(name), record.values.get(name))
         }

@@ -2,27 +2,49 @@
 
 import inspect
 import math
+import zlib
 from enum import Enum
 from functools import cache
 from pathlib import PurePath
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from simvx.core import Node, Quat, Texture, Vec2, Vec3
+from simvx.core import Material, Node, Quat, Texture, Vec2, Vec3
 from simvx.core.descriptors import declared_default
 from simvx.core.graphics.texture import placeholder_spec
 from simvx.core.scene_io.emitter import emit_value, engine_computed
 
+from . import attributes
+
 MAX_DEPTH = 16
 MAX_INTEGER = 2**63 - 1
+# Of a value with no source form: the objects that are edited in place, and how much is looked at.
+AUTHORED = ("AnimationClip", "Bone", "Curve2D", "Curve3D", "Material", "StyleBox", "Track")
+MAX_CONTENT_DEPTH = 6
+MAX_CONTENT_ITEMS = 256
+
+# So that a reference to a node stays the same when that node is renamed.
+_first_names: WeakKeyDictionary[Node, str] = WeakKeyDictionary()
 
 
-def read(node: Node) -> dict[str, Any]:
-    """Every property. One that is combined with the parent's when read gives the node's own part."""
+def read(node: Node, *, is_whole: bool = True) -> dict[str, Any]:
+    """Every property and attribute. One that is combined with the parent's when read gives the node's own part."""
     return {
         name: encode(getattr(node, declared.attr, declared.default) if declared.link else getattr(node, name))
         for name, declared in node.get_properties().items()
-    }
+    } | {name: encode(value) for name, value in attributes.read(node, is_whole=is_whole).items()}
+
+
+def is_opaque(data: Any) -> bool:
+    return isinstance(data, dict) and "unemittable" in data
+
+
+def alike(left: Any, right: Any) -> bool:
+    """Whether the values of two nodes are the same, although each has objects of its own."""
+    if is_opaque(left) and is_opaque(right):
+        left, right = (it["unemittable"]["identity"].partition(":")[2] for it in (left, right))
+    return bool(left == right)
 
 
 def derived(node: Node, names: list[str]) -> list[str]:
@@ -49,8 +71,34 @@ def encode(value: Any) -> Any:
     try:
         return _encode(value, 0)
     except _NoSourceForm as refusal:
-        # The identity tells one such value from the next.
-        return {"unemittable": {"reason": str(refusal), "identity": id(value)}}
+        # The identity tells one such value from the next. A getter may make a new container on each call.
+        number = 0 if isinstance(value, tuple | list | dict | set) else id(value)
+        content = zlib.crc32(ascii(_content(value, 0)).encode())
+        return {"unemittable": {"reason": str(refusal), "identity": f"{number}:{content}"}}
+
+
+def _content(value: Any, depth: int) -> object:
+    """Enough of a value to notice an edit to it."""
+    name, depth = type(value).__name__, depth + 1
+    match value:
+        case _ if depth > MAX_CONTENT_DEPTH:
+            return name
+        case None | bool() | float() | str() | PurePath() | Enum():
+            return value
+        case int():
+            return hex(value)
+        case Node():
+            return _first_names.setdefault(value, value.name)
+        case np.ndarray():
+            return value.shape, value.flat[:: value.size // MAX_CONTENT_ITEMS + 1].tobytes()
+        case tuple() | list():
+            return len(value), [_content(each, depth) for each in value[:MAX_CONTENT_ITEMS]]
+        case dict():
+            return _content(list(value.items()), depth - 1)
+        case _ if name in AUTHORED:
+            fields = (it for it in getattr(value, "__slots__", None) or vars(value) if it[0] != "_" or it == "_points")
+            return [_content(getattr(value, it, None), depth) for it in fields if not it.endswith("_index")]
+    return name, getattr(value, "__qualname__", None), _content(getattr(value, "factory_spec", None), depth)
 
 
 class _NoSourceForm(Exception):
@@ -90,6 +138,9 @@ def _encode(value: Any, depth: int) -> Any:
             return _encode(value.tolist(), depth)
         case dict() if all(isinstance(key, str) for key in value):
             return {"dict": [[_encode(key, depth), _encode(each, depth)] for key, each in value.items()]}
+        case Material() if type(value) is Material and value._subviewport_albedo is None:
+            changed = [(name, it) for name, it in _material_fields(value).items() if it != _plain_material()[name]]
+            return {"record": ["Material", [[name, _encode(it, depth)] for name, it in changed]]}
         case Texture() if spec := placeholder_spec(value):
             return {"record": ["Texture", [["size", spec[0]], ["check", spec[1]]]]}
     if isinstance(value, dict) or emit_value(value) is None:
@@ -97,6 +148,18 @@ def _encode(value: Any, depth: int) -> Any:
     cls: type = type(value)
     fields = [[name, _encode(getattr(value, name), depth)] for name in _parameters(cls) if hasattr(value, name)]
     return {"record": [cls.__name__, fields]}
+
+
+def _material_fields(material: Material) -> dict[str, Any]:
+    names = (name for name in _parameters(Material) if name != "emissive_strength")
+    fields = {name: getattr(material, name.replace("_map", "_uri")) for name in names}
+    # The constructor rounds it to 32 bits, so these digits give the same colour.
+    return fields | {"colour": tuple(float(str(np.float32(each))) for each in material.colour)}
+
+
+@cache
+def _plain_material() -> dict[str, Any]:
+    return _material_fields(Material())
 
 
 @cache

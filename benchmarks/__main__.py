@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from . import (
+    assets,
     assisting,
     cold,
     commands,
@@ -39,6 +40,7 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "workspace": workspace.report,
     "navigation": navigation.report,
     "physics": physics.report,
+    "assets": assets.report,
     "cold": cold.report,
     "commands": commands.report,
     "emit": emit.report,

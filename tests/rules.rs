@@ -28,10 +28,6 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 fn each_observed_mistake_is_reported_where_it_is() {
     let mut failures = Failures::default();
     for folder in entries(&repository().join("fixtures/mistakes/cases")) {
-        // Of the families that have no rules yet, only the good projects are here.
-        if !folder.join("bad").exists() {
-            continue;
-        }
         let case: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
         let lines = case["lines"][0].as_u64().unwrap()..=case["lines"][1].as_u64().unwrap();
         let found = Checker::new(&folder.join("bad")).findings();

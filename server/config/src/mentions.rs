@@ -17,6 +17,8 @@ pub enum Subject {
     Backends,
     /// The game reading its own `simvx.toml`.
     Settings,
+    /// Making files or folders, or changing the working directory.
+    Writes,
 }
 
 impl Subject {
@@ -25,6 +27,7 @@ impl Subject {
             Subject::Actions => &["input_context", "InputContext", "add_action", "add_binding", "set_project_input"],
             Subject::Backends => &["register_backend"],
             Subject::Settings => &["load_project", "tomllib"],
+            Subject::Writes => &["mkdir", "makedirs", "write", ".save", "save_png", "shutil", "urlretrieve", "chdir"],
         }
     }
 
@@ -93,14 +96,19 @@ impl Mentions {
 
 /// Whether any Python file of this file's project touches on the subject, if only in a comment.
 pub fn is_mentioned(session: &Session, file: FileId, subject: Subject) -> bool {
+    !files_mentioning(session, file, subject).is_empty()
+}
+
+/// In no order.
+pub fn files_mentioning(session: &Session, file: FileId, subject: Subject) -> Vec<FileId> {
     let project = session.files().project(file);
     let mentions = PerProject::<Mentions>::get(session, &project, subject);
     let mut mentions = mentions.lock();
     mentions.update(session.files(), &project, subject);
-    !mentions.files.is_empty()
+    mentions.files.iter().copied().collect()
 }
 
-pub(crate) fn stop_if_cancelled(files: &Snapshot) {
+pub fn stop_if_cancelled(files: &Snapshot) {
     if files.is_cancelled() {
         std::panic::resume_unwind(Box::new(Cancelled));
     }

@@ -19,7 +19,7 @@ pub struct Statement {
     pub comments: Vec<Span>,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Item, SyntaxFault> {
+pub fn parse(text: &str) -> Result<Item, SyntaxFault> {
     // Python turns a lone carriage return into a line feed as it reads.
     let mut text = text.to_owned();
     for at in memchr::memchr_iter(b'\r', text.as_bytes()).collect::<Vec<_>>() {

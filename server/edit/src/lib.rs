@@ -10,6 +10,7 @@ pub mod lists;
 pub mod methods;
 pub mod names;
 mod rows;
+pub mod strings;
 
 pub use calls::CallSite;
 pub use draft::Draft;

@@ -28,6 +28,7 @@ pub(crate) struct Context<'a> {
     pub save: OnceCell<Option<Saved>>,
     pub physics: OnceCell<crate::rules::physics::Found>,
     pub live: OnceCell<crate::rules::live::Linked>,
+    pub assets: OnceCell<crate::rules::assets::Sites>,
 }
 
 impl<'a> Context<'a> {
@@ -48,6 +49,7 @@ impl<'a> Context<'a> {
             save: OnceCell::new(),
             physics: OnceCell::new(),
             live: OnceCell::new(),
+            assets: OnceCell::new(),
         };
         let faults = std::mem::take(&mut context.faults).into_iter();
         context.faults = faults.filter(|fault| !rests_on_changed_constant(&context, fault)).collect();

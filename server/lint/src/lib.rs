@@ -74,7 +74,9 @@ fn check_python(
 
 /// The edit that silences a diagnostic, if a comment fits on its statement.
 pub fn suppression(document: &Document, diagnostic: &Diagnostic) -> Option<Edit> {
-    rules::config::suppression(document, diagnostic).or_else(|| suppression::suppression(document, diagnostic))
+    (rules::config::suppression(document, diagnostic))
+        .or_else(|| rules::assets::suppression(document, diagnostic))
+        .or_else(|| suppression::suppression(document, diagnostic))
 }
 
 fn severity(rule: &Rule, settings: &Settings) -> Option<Severity> {

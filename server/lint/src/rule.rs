@@ -45,7 +45,9 @@ impl Rule {
                     Some("toml" | "fbspr" | "fbmat" | "fbsheet" | "fbanim" | "fbtiles") => "toml",
                     _ => "text",
                 };
-                let _ = write!(page, "\n```{language}\n{}\n```\n", text.trim());
+                let text =
+                    if text.contains('\0') { text.as_bytes().escape_ascii().to_string() } else { text.trim().into() };
+                let _ = write!(page, "\n```{language}\n{text}\n```\n");
             }
         }
         if let Some(fix) = fix {

@@ -95,9 +95,7 @@ impl FaultKind {
             TooEarly(Early::Absolute) => &["KeyError"],
             MissingMember { .. } | UnknownSignal { .. } => &["AttributeError"],
             UndefinedName { .. } => &["NameError"],
-            MissingEngineName { .. } | MissingEngineModule { .. } => {
-                &["ImportError", "ModuleNotFoundError", "AttributeError"]
-            }
+            MissingEngineName { .. } | MissingEngineModule { .. } => &["ImportError", "AttributeError"],
             UsedBeforeInit { .. } | ReadOnlyAttribute { .. } | MissingEnumMember { .. } => &["AttributeError"],
             UnknownKeyword { .. } | DuplicateKeyword { .. } | TooManyArguments { .. } | MissingArgument { .. } => {
                 &["TypeError"]

@@ -12,6 +12,7 @@ use syntax::ast::Name;
 use crate::Session;
 use crate::class::Class;
 use crate::eval::{Evaluation, Observation, edited_rows, with_stack};
+use crate::uses::assets::AssetUse;
 use crate::value::Value;
 
 /// Bytes of source whose modules are kept just in case something imports them later.
@@ -34,6 +35,7 @@ pub(crate) struct Namespace {
     pub has_unknown_names: bool,
     pub uses_engine: bool,
     pub observations: Vec<Observation>,
+    pub assets: Vec<AssetUse>,
     /// Sorted.
     pub rows_run: Vec<u32>,
     pub dependencies: Dependencies,

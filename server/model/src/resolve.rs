@@ -7,6 +7,7 @@ use syntax::ast::Name;
 
 use crate::Session;
 use crate::loader::modules::{Found, PACKAGE_FILE, dotted_folder, file_in, find, is_library, up_to_root};
+use crate::uses::assets::FREEBODY;
 use crate::value::ModuleName;
 
 impl Session<'_> {
@@ -26,7 +27,7 @@ impl Session<'_> {
     fn find_top_level(&self, importer: FileId, folder: &Path, name: &str) -> Option<ModuleName> {
         match &self.engine_sources {
             Some(sources) => return (name == "simvx").then(|| self.package_at(&sources.join(name))),
-            None if name == "simvx" => return None,
+            None if name == "simvx" || name == FREEBODY => return None,
             None => {}
         }
         let project = self.files().project(importer);

@@ -42,6 +42,7 @@ pub enum CompletionKind {
     /// A class, or a table of a project file.
     Class,
     File,
+    Folder,
 }
 
 #[derive(Clone, Debug, PartialEq)]

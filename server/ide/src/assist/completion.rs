@@ -7,7 +7,7 @@ use model::uses::LookupKind;
 use model::{Class, Enumeration, Hook, PropertyKind, Session, Value};
 use syntax::ast::{Name, StatementKind};
 use syntax::cursor::{CallSite, Cursor, Slot, Token};
-use syntax::{Edit, Span};
+use syntax::{Document, Edit, Span};
 
 use super::keywords::{Constructor, choices, shown};
 use super::scope::{Holder, Instance, Place, Scope};
@@ -30,7 +30,11 @@ pub fn completions(session: &Session, file: FileId, offset: u32) -> Completions 
         return Completions::default();
     };
     let place = Place { row: cursor.row, block: cursor.block };
-    let mut items = Typing { scope: &scope, cursor: &cursor, place, offset }.offers().unwrap_or_default();
+    let items = Typing { scope: &scope, cursor: &cursor, place, offset }.offers().unwrap_or_default();
+    narrowed(items, &document, offset)
+}
+
+pub(crate) fn narrowed(mut items: Vec<Completion>, document: &Document, offset: u32) -> Completions {
     // Classes come narrowed already, since each costs an import.
     let is_incomplete = items.len() > MAX_ITEMS || items.first().is_some_and(|it| it.kind == CompletionKind::Class);
     if items.len() > MAX_ITEMS {
@@ -75,7 +79,9 @@ impl Typing<'_> {
             Token::Definition { has_parameters } => self.hooks("", *has_parameters),
             Token::Keyword => self.keywords(""),
             Token::Attribute(owner) => Some(names::signals(self, &self.scope.any_instance(self.place, owner)?.class)),
-            Token::Text(_) => self.values().or_else(|| names::in_string(self)),
+            Token::Text(quote) => (self.values().or_else(|| names::in_string(self))).or_else(|| {
+                crate::assets::in_string(self.scope.session, self.scope.file, self.cursor, *quote, self.offset)
+            }),
             Token::Word => (self.values().or_else(|| self.keywords("=")))
                 .or_else(|| self.hooks("def ", false).filter(|_| self.cursor.slot == Slot::Statement))
                 .or_else(|| self.classes()),

@@ -17,6 +17,7 @@ mod signature;
 
 pub use answers::{Completion, CompletionKind, Hover};
 pub use colours::{Swatch, recolour, swatches};
+pub(crate) use completion::narrowed;
 pub use completion::{Completions, completions};
 pub use hints::{Hint, hints};
 pub use hover::hover;

@@ -1,5 +1,6 @@
 //! Input actions, in `simvx.toml` and in Python. A project has one action of each name.
 
+use edit::strings::{Spelt, Tracer};
 use files::{FileId, FileKind};
 use model::Session;
 use model::uses::ActionKind;
@@ -7,7 +8,6 @@ use syntax::Span;
 use syntax::ast::Name;
 
 use super::renaming::{Draft, require_printable, suspects};
-use super::tracing::{Spelt, Tracer};
 use super::workspace::Texts;
 use super::{Mention, Place, Refusal, Rename, Workspace};
 
@@ -35,7 +35,7 @@ impl Uses {
     }
 
     pub fn mentions(&self) -> Vec<Mention> {
-        let python = self.python.iter().flat_map(|(spelt, declares)| spelt.mentions(*declares));
+        let python = self.python.iter().flat_map(|(spelt, declares)| Mention::of(spelt, *declares));
         python.chain(self.manifest.iter().cloned()).collect()
     }
 

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use edit::strings::parts;
 use files::FileId;
 use model::uses::{Lookup, LookupKind};
 use model::{Class, Scene, Session, Written};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use syntax::ast::Name;
-
-use super::literals::parts;
 
 /// One segment of a path, or one match of a name.
 pub(super) struct Step {

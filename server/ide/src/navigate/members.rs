@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use edit::strings::enclosing;
 use files::{FileId, Snapshot};
 use model::uses::Meaning;
 use model::{Analysis, Class, Session, Source, Value};
@@ -11,7 +12,6 @@ use syntax::Span;
 use syntax::ast::{ArgumentKind, Call, Expr, Name, Pattern, StatementKind};
 
 use super::renaming::{Draft, suspects};
-use super::tracing::enclosing;
 use super::workspace::{is_in_word, occurrences, rows_with};
 use super::{Mention, Place, Refusal, Rename, SymbolKind, Workspace};
 

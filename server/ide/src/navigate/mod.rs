@@ -3,28 +3,27 @@
 //! cursor is on none of these.
 
 mod actions;
-mod literals;
 mod lookups;
 mod members;
 mod modules;
+mod moves;
 mod node_rename;
 mod nodes;
-mod place;
 mod renaming;
 mod stages;
 mod symbols;
-mod tracing;
 mod workspace;
 
+pub use edit::strings::Place;
+use edit::strings::{Literal, Spelt};
 use files::{FileId, FileKind};
 use model::Session;
 use syntax::Span;
 use syntax::ast::{Name, StatementKind};
 
-use self::literals::Literal;
 use self::members::Member;
+pub use self::moves::follow_moves;
 use self::nodes::Node;
-pub use self::place::Place;
 pub use self::renaming::{FileEdits, Refusal, Rename};
 pub use self::symbols::{Symbol, SymbolKind, symbols};
 pub use self::workspace::Workspace;
@@ -38,6 +37,10 @@ pub struct Mention {
 impl Mention {
     fn used(place: Place) -> Mention {
         Mention { place, is_declaration: false }
+    }
+
+    fn of(spelt: &Spelt, is_declaration: bool) -> [Mention; 2] {
+        spelt.places().map(|place| Mention { place, is_declaration })
     }
 }
 

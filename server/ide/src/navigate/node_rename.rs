@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use edit::CallSite;
+use edit::strings::Literal;
 use files::FileId;
 use model::uses::LookupKind;
 use model::{Analysis, Cache, PropertyKind, SceneNode, Session, Value};
 use rustc_hash::FxHashMap;
 use syntax::ast::{Expr, ExprKind, Name};
 
-use super::literals::Literal;
 use super::lookups::{Lookups, Step};
 use super::nodes::{Node, Uses};
 use super::renaming::{Draft, listed, require_printable, suspects};

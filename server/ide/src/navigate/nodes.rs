@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use edit::strings::{Spelt, Tracer};
 use files::FileId;
 use model::{Scene, SceneNode, Session};
 use syntax::ast::Name;
 
 use super::lookups::{Lookups, Step};
-use super::tracing::{Spelt, Tracer};
 use super::workspace::{Texts, occurrences};
 use super::{Mention, Place, Workspace};
 
@@ -104,8 +104,8 @@ impl Uses {
 fn mentions(session: &Session, file: FileId, lookups: &Lookups, node: &Node) -> Vec<Mention> {
     let Ok(analysis) = session.analysis(file) else { return Vec::new() };
     let uses = Uses::of(session, analysis.scenes(), &lookups.steps(session, file, analysis.scenes()), node);
-    let declarations = uses.namings.iter().chain([&node.named]).flat_map(|spelt| spelt.mentions(true));
-    declarations.chain(uses.reaching.iter().flat_map(|spelt| spelt.mentions(false))).collect()
+    let declarations = uses.namings.iter().chain([&node.named]).flat_map(|spelt| Mention::of(spelt, true));
+    declarations.chain(uses.reaching.iter().flat_map(|spelt| Mention::of(spelt, false))).collect()
 }
 
 pub(super) fn highlights(session: &Session, file: FileId, node: &Node) -> Vec<Mention> {

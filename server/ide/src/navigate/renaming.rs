@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use edit::strings::Literal;
 use files::{FileId, FileKind, Snapshot};
 use syntax::ast::{Expr, Name, StatementKind};
 use syntax::{Document, Edit};
 
-use super::literals::Literal;
 use super::workspace::{Texts, rows_with};
 use super::{Place, Workspace};
 

@@ -1,10 +1,10 @@
 //! Workspace symbols.
 
+use edit::strings::Tracer;
 use files::{FileId, FileKind};
 use model::{Scene, Session};
 
 use super::nodes::Node;
-use super::tracing::Tracer;
 use super::{Place, Workspace, actions, members};
 use crate::outline::label;
 

@@ -139,10 +139,13 @@ impl Machine<'_> {
         self.reflect(name, &operands, arguments)
             .or_else(|| self.collect(name, &operands))
             .or_else(|| compute(name, &operands))
+            .or_else(|| super::assets::call_freebody(name, &operands))
     }
 
     fn note_loaded_scene(&mut self, path: &Value) {
-        if let Some(path) = as_path(path).filter(|_| self.run.checks && self.context.caught == 0) {
+        // Code that is only ready for a missing file still needs the scene to load.
+        let is_guarded = self.context.caught & !super::faults::bit("OSError") != 0;
+        if let Some(path) = as_path(path).filter(|_| self.run.checks && !is_guarded) {
             self.observe(Observation::SceneLoaded(path));
         }
     }

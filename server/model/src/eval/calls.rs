@@ -33,6 +33,7 @@ impl Machine<'_> {
         let ExprKind::Attribute(attribute) = &call.function.kind else {
             let callee = self.eval(&call.function);
             let arguments = self.arguments(call, span);
+            self.note_asset_call(None, "", &callee, &arguments);
             return match &callee {
                 Value::Class(class) if self.context.survey && call.function.as_name().is_some_and(|it| it == "cls") => {
                     self.call_own_class(class, arguments)
@@ -51,6 +52,7 @@ impl Machine<'_> {
         if self.run.checks && !matches!(&callee, Value::Method(method) if method.function.body.is_some()) {
             self.note_call(&base, attribute, &arguments);
         }
+        self.note_asset_call(Some(&base), &attribute.name.name, &callee, &arguments);
         match (&callee, attribute.name.name.as_str()) {
             (Value::Native(native), _) => self.call_native(&native.0, &native.1, arguments, Some(&attribute.value)),
             (Value::Unknown(_), "add_child") => self.add_to_unknown_parent(&arguments),

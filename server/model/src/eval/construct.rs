@@ -234,6 +234,10 @@ impl Machine<'_> {
             self.bind_arguments(parameters, &mut arguments, (class.is_node() && !class.is_opaque).then_some(class));
         if let Some(owner) = class.mro().nth(position).filter(|_| !parameters.is_empty() && class.is_node()) {
             self.keep_physics_arguments(object, owner, parameters, &bound.values);
+            // The player's own code hands this parameter to its property.
+            if parameters[0].name == "stream" {
+                self.note_asset_value(class, "stream", &bound.values[0]);
+            }
         }
         // Clamping does no harm to a value that is then overwritten.
         bound.extra_keywords.retain(|Argument { keyword, value, .. }| {

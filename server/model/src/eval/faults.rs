@@ -1,16 +1,19 @@
 //! Recording faults: where each is shown, and when the code expects it.
 
+use std::sync::Arc;
+
 use syntax::ast::{Expr, ExprKind};
 
 use super::journal::Slot;
 use super::{Machine, Observation};
+use crate::class::Class;
 use crate::fault::{Fault, FaultKind};
 use crate::source::{Source, Written};
 use crate::value::Value;
 
 /// The exceptions that faults raise, in the order of their bits in `Context::caught`.
 const EXCEPTIONS: [&str; 7] =
-    ["TypeError", "ValueError", "AttributeError", "NameError", "ImportError", "ModuleNotFoundError", "KeyError"];
+    ["TypeError", "ValueError", "AttributeError", "NameError", "ImportError", "OSError", "KeyError"];
 
 /// The bit for code that is ready for any failure, and names none.
 pub(super) const ANY_FAILURE: u8 = 1 << EXCEPTIONS.len();
@@ -25,6 +28,8 @@ pub(super) fn caught_by(kind: Option<&Expr>) -> u8 {
         Some(kind) => match kind.last_name().map(|name| name.as_str()) {
             Some("Exception" | "BaseException") | None => ANY_FAILURE,
             Some("LookupError" | "NodeNotFound") => bit("KeyError"),
+            Some("ModuleNotFoundError") => bit("ImportError"),
+            Some("FileNotFoundError" | "IOError") => bit("OSError"),
             Some(name) => bit(name),
         },
     }
@@ -40,7 +45,7 @@ pub(super) fn swallowed_by(manager: &Expr) -> u8 {
     }
 }
 
-fn bit(exception: &str) -> u8 {
+pub(super) fn bit(exception: &str) -> u8 {
     EXCEPTIONS.iter().position(|known| *known == exception).map_or(0, |index| 1 << index)
 }
 
@@ -54,10 +59,14 @@ impl Machine<'_> {
         if !self.run.checks || source.file != self.run.units[0].file || is_expected {
             return;
         }
-        let root = self.context.root.filter(|root| kind.depends_on_a_value() && self.has_slot(*root, Slot::Flagged));
-        let rests_on =
-            root.filter(|_| !self.is_literal(source)).or(self.context.rests_on).map(|root| self.class_of(root));
+        let rests_on = self.rests_on(source, kind.depends_on_a_value());
         self.observe(Observation::Fault(Fault { source, kind, rests_on }));
+    }
+
+    /// The class whose subclasses may give another outcome at this place in the checked file.
+    pub(super) fn rests_on(&mut self, source: Source, depends_on_a_value: bool) -> Option<Arc<Class>> {
+        let root = self.context.root.filter(|root| depends_on_a_value && self.has_slot(*root, Slot::Flagged));
+        root.filter(|_| !self.is_literal(source)).or(self.context.rests_on).map(|root| self.class_of(root))
     }
 
     pub(super) fn is_expected(&self, exceptions: &[&str]) -> bool {

@@ -4,6 +4,7 @@
 //! [`Journal`], from which an edited statement can be replayed alone. `docs/architecture.md` explains the design.
 
 mod arguments;
+mod assets;
 mod attributes;
 mod branches;
 mod builtins;
@@ -48,6 +49,7 @@ use crate::engine::Engine;
 use crate::fault::Fault;
 use crate::module::{Dependencies, Namespace};
 use crate::source::Source;
+use crate::uses::assets::AssetLog;
 use crate::uses::seen::{Revision, Seen};
 use crate::value::ObjectId;
 pub(crate) use factories::is_factory;
@@ -75,6 +77,7 @@ pub(crate) struct Evaluation {
     observations: BTreeMap<u32, Vec<Observation>>,
     /// By step. Apart from the observations, which are read after every edit.
     uses: BTreeMap<u32, Vec<Seen>>,
+    pub assets: AssetLog,
     pub dependencies: Dependencies,
     pub uses_engine: bool,
     /// The root of each scene that it built.
@@ -132,6 +135,7 @@ impl Evaluation {
     fn forget_step(&mut self) {
         self.observations.remove(&self.journal.step);
         self.journal.revision += u32::from(self.uses.remove(&self.journal.step).is_some());
+        self.assets.replayed.extend(self.assets.steps.remove(&self.journal.step).map(|_| self.journal.step));
     }
 }
 
@@ -173,6 +177,7 @@ impl<'s> Machine<'s> {
             units: vec![Unit { file, document, namespace }],
             observations: BTreeMap::new(),
             uses: BTreeMap::new(),
+            assets: AssetLog::default(),
             dependencies: Dependencies::new(session),
             uses_engine: false,
             roots: Vec::new(),

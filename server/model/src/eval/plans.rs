@@ -58,6 +58,7 @@ impl Evaluation {
             has_unknown_names,
             uses_engine: run.uses_engine,
             observations,
+            assets: run.assets.steps.into_values().flatten().collect(),
             rows_run,
             dependencies: run.dependencies,
         }

@@ -36,6 +36,7 @@ impl Machine<'_> {
         argument: &Argument,
         is_constructing: bool,
     ) -> Value {
+        self.note_asset_value(class, name, argument);
         let value = self.frozen(&argument.value);
         match property.accept(&value) {
             Ok(stored) => {

@@ -50,7 +50,7 @@ impl Machine<'_> {
         })
     }
 
-    fn lookup(&mut self, name: &Name) -> Option<(Value, Option<Source>)> {
+    pub(super) fn lookup(&mut self, name: &Name) -> Option<(Value, Option<Source>)> {
         let mut next = Some(self.frame).filter(|frame| *frame != TOP_FRAME);
         while let Some(frame) = next {
             if let Some(entry) = self.local(frame, Space::Variable, name) {

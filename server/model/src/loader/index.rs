@@ -79,6 +79,10 @@ impl Session<'_> {
         self.ask_around(file, Topic::Bases, |counts| counts.is_base(name))
     }
 
+    pub(crate) fn may_change_search(&self, project: &Project) -> bool {
+        !self.launch_mentions(project).1.is_empty()
+    }
+
     /// The files that mention `load_scene`, and those that may change where modules are looked for.
     pub(super) fn launch_mentions(&self, project: &Project) -> (Vec<FileId>, Vec<FileId>) {
         self.ask_project(project, Topic::Launches, |Tally { counts, .. }| {

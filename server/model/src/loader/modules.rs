@@ -109,7 +109,7 @@ pub(crate) fn is_library(name: &str) -> bool {
 }
 
 /// Whether the project's environment has a module of this name, or its list of dependencies may bring one.
-pub(super) fn may_be_installed(files: &Snapshot, project: &Project, name: &str) -> bool {
+pub(crate) fn may_be_installed(files: &Snapshot, project: &Project, name: &str) -> bool {
     let lists = ["pyproject.toml", "requirements.txt"].into_iter().filter_map(|it| file_in(files, &project.root, it));
     project.engine.as_ref().is_some_and(|engine| find(files, &engine.sources, name).is_some())
         || lists

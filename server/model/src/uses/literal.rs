@@ -87,7 +87,7 @@ fn top_of(file: files::FileId, like: Source) -> Source {
     Source { file, statement: u32::MAX, ..like }
 }
 
-pub(super) fn expression_at(document: &Document, source: Source) -> Option<&Expr> {
+pub(crate) fn expression_at(document: &Document, source: Source) -> Option<&Expr> {
     let mut found = None;
     let statement = document.statements().get(source.statement as usize)?;
     statement.kind.walk(&mut |expr| found = found.or((expr.span == source.span).then_some(expr)));

@@ -3,6 +3,7 @@
 //! Each use is recorded by the step that made it, so a replay replaces it. Lookups are then resolved against the
 //! scenes of the same analysis. There is one entry for each execution, and code of other files that ran is included.
 
+pub mod assets;
 mod attributes;
 mod callees;
 mod growth;
@@ -24,6 +25,7 @@ use syntax::ast::Name;
 
 pub use callees::{Naming, naming_parameters};
 pub use growth::{Absence, Prover};
+pub(crate) use literal::expression_at;
 pub use orphans::Orphan;
 pub use path::{End, Hierarchy, Trail, leaves, segments};
 pub use probe::{Meaning, Probe};

@@ -28,6 +28,7 @@ pub fn completion(request: &Request, params: &CompletionParams) -> Option<Comple
     let offset = offset(request, params.text_document_position.position);
     let Completions { items, is_incomplete } = match session.files().kind(file) {
         FileKind::Python => assist::completions(session, file, offset),
+        FileKind::FreeBody => ide::assets::completions(session, file, offset),
         FileKind::Stage | FileKind::StageScript => {
             Completions { items: ide::stage::completion(session, file, offset), is_incomplete: false }
         }
@@ -89,7 +90,8 @@ pub fn hover(request: &Request, position: Position) -> Option<Hover> {
         FileKind::Stage | FileKind::StageScript => ide::stage::hover,
         _ => project_files::hover,
     };
-    let hover = hover(&request.session, request.target.file, offset(request, position))?;
+    let (session, file, offset) = (&request.session, request.target.file, offset(request, position));
+    let hover = hover(session, file, offset).or_else(|| ide::assets::hover(session, file, offset))?;
     let range = Some(request.positions().range(hover.span));
     Some(Hover { contents: HoverContents::Markup(markdown(hover.markdown)), range })
 }
@@ -173,6 +175,7 @@ fn item_kind(kind: CompletionKind) -> CompletionItemKind {
         CompletionKind::Action | CompletionKind::Group => CompletionItemKind::VALUE,
         CompletionKind::Hook => CompletionItemKind::METHOD,
         CompletionKind::Class => CompletionItemKind::CLASS,
+        CompletionKind::Folder => CompletionItemKind::FOLDER,
         CompletionKind::File => CompletionItemKind::FILE,
     }
 }

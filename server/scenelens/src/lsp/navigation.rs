@@ -29,7 +29,10 @@ pub fn offer(capabilities: &mut ServerCapabilities) {
 }
 
 pub fn definition(request: &Request, position: Position) -> Option<GotoDefinitionResponse> {
-    let found = navigate::definition(workspace(request.view), &cursor(request, position))?;
+    let cursor = cursor(request, position);
+    let Some(found) = navigate::definition(workspace(request.view), &cursor) else {
+        return super::assets::definition(request, cursor.span.start);
+    };
     let names = Names::new(request.server, &request.view.files, Some(request.target));
     let locations = found.targets.iter().filter_map(|place| names.location(place));
     let client = request.server.client_capabilities.get();
@@ -109,13 +112,7 @@ pub async fn rename(server: &Server, params: RenameParams) -> Result<Option<Work
     let TextDocumentPositionParams { text_document, position } = params.text_document_position;
     let Some(name) = uris::name_of(&text_document.uri) else { return Ok(None) };
     let stamp = server.state.lock().stamp(&name);
-    // No version guards the edits of an unopened file, so the disk is read again, off the reader's thread.
-    tokio::task::yield_now().await;
-    if let Some(files) = server.update(State::start_rescan) {
-        let start = Instant::now();
-        let staleness = files.staleness();
-        server.update(|state| state.absorb(staleness, start));
-    }
+    rescan(server).await;
     let rename = |request: &Request| {
         if request.target.stamp != stamp {
             return Some(Err(Error::content_modified()));
@@ -127,6 +124,16 @@ pub async fn rename(server: &Server, params: RenameParams) -> Result<Option<Work
     let Some((edit, warning)) = server.answer(&text_document.uri, rename).await?.transpose()? else { return Ok(None) };
     warning.into_iter().for_each(|warning| server.output.warn(warning));
     Ok(Some(edit))
+}
+
+/// No version guards the edits of an unopened file, so the disk is read again, off the reader's thread.
+pub(super) async fn rescan(server: &Server) {
+    tokio::task::yield_now().await;
+    if let Some(files) = server.update(State::start_rescan) {
+        let start = Instant::now();
+        let staleness = files.staleness();
+        server.update(|state| state.absorb(staleness, start));
+    }
 }
 
 pub fn workspace_edit(changes: Vec<(Target, Vec<TextEdit>)>, abilities: Abilities) -> WorkspaceEdit {
@@ -145,7 +152,7 @@ fn refused(Refusal(reason): Refusal) -> Error {
     Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: reason.into(), data: None }
 }
 
-fn workspace(view: &View) -> Workspace<'_> {
+pub(super) fn workspace(view: &View) -> Workspace<'_> {
     Workspace { cache: &view.cache, files: &view.files }
 }
 
@@ -166,7 +173,7 @@ fn kind(kind: navigate::SymbolKind) -> SymbolKind {
 }
 
 /// How the client knows each file.
-struct Names<'a> {
+pub(super) struct Names<'a> {
     server: &'a Server,
     files: &'a Snapshot,
     open: FxHashMap<FileId, Target>,
@@ -175,7 +182,7 @@ struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    fn new(server: &'a Server, files: &'a Snapshot, asker: Option<&Target>) -> Names<'a> {
+    pub fn new(server: &'a Server, files: &'a Snapshot, asker: Option<&Target>) -> Names<'a> {
         let (open, folders) = {
             let state = server.state.lock();
             let buffers = state.buffers().filter(|buffer| buffer.displaced.is_none()).chain(asker);
@@ -186,7 +193,7 @@ impl<'a> Names<'a> {
     }
 
     /// An editor drops the BOM of a file as it loads it, so that of an unopened file takes up no column.
-    fn target(&self, file: FileId) -> Option<Target> {
+    pub fn target(&self, file: FileId) -> Option<Target> {
         self.open.get(&file).cloned().or_else(|| {
             let path = self.files.path(file);
             let spelt = self.folders.iter().find_map(|(root, uri)| uris::join(uri, path.strip_prefix(root).ok()?));
@@ -200,7 +207,7 @@ impl<'a> Names<'a> {
         Some(Location::new(target.uri, range))
     }
 
-    fn workspace_edit(&self, files: Vec<FileEdits>) -> std::result::Result<WorkspaceEdit, Refusal> {
+    pub fn workspace_edit(&self, files: Vec<FileEdits>) -> std::result::Result<WorkspaceEdit, Refusal> {
         let abilities = self.server.abilities();
         let mut changes = Vec::new();
         for FileEdits { file, document, edits } in files {

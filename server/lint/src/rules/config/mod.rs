@@ -149,7 +149,7 @@ impl Table<'_> {
 }
 
 /// [`Findings`], less those that a TOML comment silences.
-struct Reporter<'a> {
+pub(super) struct Reporter<'a> {
     findings: Findings<'a>,
     document: &'a Document,
     statements: &'a [Statement],
@@ -157,7 +157,20 @@ struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    fn report(&mut self, span: Span, describe: impl FnOnce() -> Finding) {
+    pub fn run(
+        rule: &Rule,
+        (document, statements): (&Document, &[Statement]),
+        (settings, cap): (&Settings, usize),
+        check: impl FnOnce(&mut Reporter),
+    ) -> Vec<Diagnostic> {
+        let Some(severity) = severity(rule, settings) else { return Vec::new() };
+        let findings = Findings::new(document, rule.code, severity, cap);
+        let mut reporter = Reporter { findings, document, statements, code: rule.code };
+        check(&mut reporter);
+        reporter.findings.finish()
+    }
+
+    pub fn report(&mut self, span: Span, describe: impl FnOnce() -> Finding) {
         let statement = statement_at(self.statements, span.start);
         if !statement.is_some_and(|statement| silences(self.document, &statement.comments, self.code)) {
             self.findings.report(span, describe);
@@ -178,11 +191,7 @@ pub(crate) fn check(
     let statements = if kind == FileKind::Manifest { statements(&parsed.text) } else { Vec::new() };
     let checked = File { session, parsed: &parsed, kind, schema, claimed: RefCell::default() };
     let run = |rule: &Rule, check: &dyn Fn(&mut Reporter)| {
-        let Some(severity) = severity(rule, settings) else { return Vec::new() };
-        let findings = Findings::new(&document, rule.code, severity, cap);
-        let mut reporter = Reporter { findings, document: &document, statements: &statements, code: rule.code };
-        check(&mut reporter);
-        reporter.findings.finish()
+        Reporter::run(rule, (&document, &statements), (settings, cap), check)
     };
 
     let other_version = config::other_version(session, file);
@@ -200,10 +209,13 @@ pub(crate) fn check(
 
 /// JSON has no comments, and a file that does not parse has no statements to trust.
 pub(crate) fn suppression(document: &Document, diagnostic: &Diagnostic) -> Option<Edit> {
-    let Diagnostic { code, span, .. } = diagnostic;
-    CHECKS.iter().find(|(kind, rule, ..)| *kind == FileKind::Manifest && rule.code == *code)?;
+    let is_ours = CHECKS.iter().any(|(kind, rule, ..)| *kind == FileKind::Manifest && rule.code == diagnostic.code);
+    (is_ours && diagnostic.code != toml_syntax::RULE.code).then(|| toml_suppression(document, diagnostic))?
+}
+
+pub(super) fn toml_suppression(document: &Document, Diagnostic { code, span, .. }: &Diagnostic) -> Option<Edit> {
     let statements = statements(&document.text());
-    let statement = statement_at(&statements, span.start).filter(|_| *code != toml_syntax::RULE.code)?;
+    let statement = statement_at(&statements, span.start)?;
     let blanks = Span::new(statement.span.end, line_at(document, statement.span.end).end);
     Some(extend_directive(document, &statement.comments, code).unwrap_or_else(|| new_directive(blanks, code)))
 }

@@ -38,6 +38,7 @@ class Level(Node2D):
         self.add_child(Sprite2D(texture=Texture(Path(__file__).parent / "sky.png")))
 "#,
             ),
+            ("sky.png", "(a picture)"),
             (
                 "simvx.toml",
                 r#"

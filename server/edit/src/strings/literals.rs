@@ -12,7 +12,7 @@ const MAX_SEGMENTS: usize = 200;
 
 /// The text between two quotes, or some of it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Literal {
+pub struct Literal {
     pub place: Place,
     /// The constants, variables and parameters that led here.
     pub through: Vec<Place>,
@@ -23,16 +23,18 @@ pub(super) struct Literal {
 
 /// A stretch of a string's value. Neither is known of a computed one.
 #[derive(Clone, Default)]
-pub(super) struct Piece {
+pub struct Piece {
     pub text: Option<Name>,
     pub literal: Option<Literal>,
+    /// The slash that joining two paths puts between them, unless one has it.
+    pub is_separator: bool,
 }
 
 impl Literal {
     /// All that may be a name in a string expression: each literal's segments, then its whole text.
     pub fn words(file: &Place, row: u32, expr: &Expr) -> Vec<(Name, Literal)> {
         let mut words = Vec::new();
-        for Piece { text, literal } in own_pieces(file, row, expr) {
+        for Piece { text, literal, .. } in own_pieces(file, row, expr) {
             let Some((text, literal)) = text.zip(literal) else { continue };
             let ranges = parts(&text).take(MAX_SEGMENTS).chain(text.contains('/').then_some(0..text.len()));
             words.extend(ranges.filter_map(|part| Some((text[part.clone()].into(), literal.part(&text, &part)?))));
@@ -67,14 +69,14 @@ impl Literal {
 }
 
 /// The segments of a path that are not empty.
-pub(super) fn parts(path: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn parts(path: &str) -> impl Iterator<Item = Range<usize>> {
     model::uses::segments(path).map(|(start, segment)| start..start + segment.len())
 }
 
 /// A string's tokens, or an f-string's parts with an unknown piece for each field.
-pub(super) fn own_pieces(file: &Place, row: u32, expr: &Expr) -> Vec<Piece> {
+pub fn own_pieces(file: &Place, row: u32, expr: &Expr) -> Vec<Piece> {
     let place = file.in_row(row, expr.span);
-    let known = |text: &str, literal| Piece { text: Some(text.into()), literal };
+    let known = |text: &str, literal| Piece { text: Some(text.into()), literal, is_separator: false };
     match &expr.kind {
         ExprKind::Str(text) => {
             let tokens = tokens(&place);

@@ -1,25 +1,32 @@
 //! From a string that the evaluator computed back to the literal that spells it.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
+use std::path::is_separator;
+use std::rc::Rc;
 
 use files::FileId;
-use model::{ModuleName, Session, Value, Written};
+use model::{ModuleName, Session, Source, Value, Written};
 use rustc_hash::FxHashMap;
 use syntax::ast::{BinaryOperator, Call, Expr, ExprKind, FStringPart, Name, StatementKind};
 
+use super::Place;
 use super::literals::{Literal, Piece, own_pieces};
-use super::{Mention, Place};
 
 /// How many names deep a string is followed, and how many expressions may be tried for it.
 const MAX_DEPTH: u8 = 8;
 const MAX_STEPS: u32 = 2_000;
+const LATEST: usize = 8;
 
 /// Each way in which an expression may be put together.
 type Spellings = Vec<Vec<Piece>>;
 
+/// Literals with their places in a text.
+type Laid = Vec<(Range<usize>, Literal)>;
+
 /// Where a name is given or asked for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Spelt {
+pub struct Spelt {
     /// The argument, or just the name if the argument spells it out.
     pub site: Place,
     /// Absent if the name is computed.
@@ -32,21 +39,23 @@ impl Spelt {
         self.literal.as_ref().map_or(&self.site, |literal| &literal.place)
     }
 
-    pub fn mentions(&self, is_declaration: bool) -> [Mention; 2] {
-        [&self.site, self.anchor()].map(|place| Mention { place: place.clone(), is_declaration })
+    pub fn places(&self) -> [Place; 2] {
+        [self.site.clone(), self.anchor().clone()]
     }
 }
 
 /// Follows names by their text alone. What it finds counts only if it spells what the evaluator computed.
-pub(super) struct Tracer<'a> {
+pub struct Tracer<'a> {
     pub session: &'a Session<'a>,
     steps: u32,
     bindings: FxHashMap<(FileId, Option<u32>, Name), Option<Vec<Place>>>,
+    /// A loop gives one expression many values in a row.
+    latest: VecDeque<(Source, Rc<Spellings>)>,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(session: &'a Session<'a>) -> Tracer<'a> {
-        Tracer { session, steps: 0, bindings: FxHashMap::default() }
+        Tracer { session, steps: 0, bindings: FxHashMap::default(), latest: VecDeque::new() }
     }
 
     /// Where `text[part]` is written. The part is all of the text, or a segment of a path.
@@ -66,6 +75,73 @@ impl<'a> Tracer<'a> {
         Some(Spelt { site: inside.unwrap_or(site), literal })
     }
 
+    /// The literals that spell a path, each with its place in it, from left to right. `argument` may spell a part
+    /// that the expression leaves to a parameter.
+    pub fn trace_path(
+        &mut self,
+        written: Written,
+        argument: Option<Source>,
+        path: &str,
+    ) -> Vec<(Range<usize>, Literal)> {
+        let mut best: Option<(Laid, Range<usize>)> = None;
+        for source in [written.origin, written.at] {
+            if best.as_ref().is_none_or(|(laid, _)| laid.is_empty()) {
+                let ways = self.spellings_at(source);
+                best = ways.iter().filter_map(|pieces| lay(pieces, path)).min_by_key(|(_, gap)| gap.len());
+            }
+        }
+        let (mut laid, gap) = best.unwrap_or((Vec::new(), 0..path.len()));
+        // What a function makes of its argument is not followed, as in `art("hero")`.
+        let inner = (!gap.is_empty()).then(|| first_argument(self.session, written.origin)).flatten();
+        let mut fillers = Vec::new();
+        for source in argument.into_iter().chain(inner).filter(|_| !gap.is_empty()) {
+            for pieces in self.spellings_at(source).iter() {
+                let whole = pieces.iter().map(|piece| piece.text.as_deref()).collect::<Option<String>>();
+                let within = match whole.filter(|_| pieces.len() == 1) {
+                    Some(text) => path[gap.clone()].rfind(&text).map(|at| gap.start + at..gap.start + at + text.len()),
+                    None => Some(gap.clone()),
+                };
+                fillers.extend(within.and_then(|within| Some((lay(pieces, &path[within.clone()])?.0, within.start))));
+            }
+        }
+        let covered = |(found, _): &(Laid, usize)| found.iter().map(|(range, _)| range.len()).sum::<usize>();
+        if let Some((found, start)) = fillers.into_iter().max_by_key(covered) {
+            laid.extend(found.into_iter().map(|(range, literal)| (start + range.start..start + range.end, literal)));
+        }
+        laid.sort_by_key(|(range, _)| (range.start, range.end));
+        laid
+    }
+
+    /// The one file whose `__file__` an expression is made from.
+    pub fn anchor(&mut self, source: Source) -> Option<FileId> {
+        let (mut pending, mut anchors) = (vec![Place::of(self.session.files(), source)?], BTreeSet::new());
+        let mut seen = BTreeSet::new();
+        while let Some(place) = pending.pop().filter(|_| seen.len() < MAX_STEPS as usize) {
+            let Some((row, expr)) = place.expression().filter(|_| seen.insert((place.file, place.span))) else {
+                continue;
+            };
+            expr.walk(&mut |part| match part.as_name() {
+                Some(name) if name == "__file__" => _ = anchors.insert(place.file),
+                _ => pending.extend(self.values(&place, row, part)),
+            });
+        }
+        anchors.pop_first().filter(|_| anchors.is_empty())
+    }
+
+    fn spellings_at(&mut self, source: Source) -> Rc<Spellings> {
+        if let Some((_, known)) = self.latest.iter().find(|(known, _)| *known == source) {
+            return known.clone();
+        }
+        self.steps = 0;
+        let place = Place::of(self.session.files(), source);
+        let found = place.as_ref().and_then(|place| Some((place, place.expression()?)));
+        let spellings =
+            Rc::new(found.map(|(place, (row, expr))| self.spellings(place, row, expr, 0)).unwrap_or_default());
+        self.latest.truncate(LATEST);
+        self.latest.push_front((source, spellings.clone()));
+        spellings
+    }
+
     fn spellings(&mut self, file: &Place, row: u32, expr: &Expr, depth: u8) -> Spellings {
         self.steps += 1;
         if depth > MAX_DEPTH || self.steps > MAX_STEPS {
@@ -82,6 +158,8 @@ impl<'a> Tracer<'a> {
                 each.fold(vec![Vec::new()], joined)
             }
             ExprKind::Binary(BinaryOperator::Add, pair) => joined(inner(&pair[0]), inner(&pair[1])),
+            ExprKind::Binary(BinaryOperator::Divide, pair) => as_path(pair.iter().map(inner)),
+            ExprKind::Call(call) if let Some(parts) = path_parts(call) => as_path(parts.into_iter().map(inner)),
             // Any item of a container may be the one that is picked or looped over.
             ExprKind::Tuple(items) | ExprKind::List(items) | ExprKind::Set(items) | ExprKind::Or(items) => {
                 items.iter().flat_map(inner).collect()
@@ -89,6 +167,7 @@ impl<'a> Tracer<'a> {
             ExprKind::Dict(items) => {
                 items.iter().flat_map(|it| it.key.iter().chain([&it.value])).flat_map(inner).collect()
             }
+            ExprKind::Comprehension(comprehension) => inner(&comprehension.element),
             ExprKind::Subscript(pair) => inner(&pair[0]),
             ExprKind::Conditional(parts) => parts[1..].iter().flat_map(inner).collect(),
             ExprKind::Name(_) | ExprKind::Attribute(_) | ExprKind::Call(_) => {
@@ -212,7 +291,7 @@ impl<'a> Tracer<'a> {
 }
 
 /// The rows of the functions and classes around a row, innermost first.
-pub(super) fn enclosing(file: &Place, row: u32) -> impl Iterator<Item = u32> {
+pub fn enclosing(file: &Place, row: u32) -> impl Iterator<Item = u32> {
     let parent = |row: &u32| file.document.statements()[*row as usize].parent;
     std::iter::successors(parent(&row), parent).filter(|row| is_scope(file, *row))
 }
@@ -236,22 +315,61 @@ fn joined(left: Spellings, right: Spellings) -> Spellings {
     left.iter().flat_map(|left| right.iter().map(move |right| [&left[..], right].concat())).collect()
 }
 
-/// Lays the known pieces against the text from both ends, and finds the one that covers the part.
+/// The operands of a call that only joins or converts paths.
+pub fn path_parts(call: &Call) -> Option<Vec<&Expr>> {
+    let receiver = call.function.as_attribute().map(|attribute| &attribute.value);
+    let first = match call.function.last_name()?.as_str() {
+        "Path" | "str" | "fspath" | "abspath" | "realpath" | "join_paths" => None,
+        "join"
+            if receiver.and_then(Expr::last_name).is_none_or(|module| module == "path") && call.arguments.len() > 1 =>
+        {
+            None
+        }
+        "joinpath" | "resolve" | "absolute" | "as_posix" => Some(receiver?),
+        _ => return None,
+    };
+    Some(first.into_iter().chain(call.arguments.iter().map(|argument| &argument.value)).collect())
+}
+
+fn as_path(parts: impl Iterator<Item = Spellings>) -> Spellings {
+    let separator = || vec![vec![Piece { is_separator: true, ..Piece::default() }]];
+    parts.reduce(|left, right| joined(joined(left, separator()), right)).unwrap_or_else(unknown)
+}
+
+fn first_argument(session: &Session, call: Source) -> Option<Source> {
+    let span = Place::of(session.files(), call)?.expression()?.1.as_call()?.arguments.first()?.value.span;
+    Some(Source { span, ..call })
+}
+
+/// Lays the known pieces against the text from both ends. Gives their literals, and the part that they leave open.
+fn lay(pieces: &[Piece], text: &str) -> Option<(Laid, Range<usize>)> {
+    let (mut laid, mut rest) = (Vec::new(), 0..text.len());
+    let is_known = |piece: &&Piece| piece.text.is_some() || piece.is_separator;
+    let leading = pieces.iter().take_while(is_known).count();
+    for piece in &pieces[..leading] {
+        let open = &text[rest.clone()];
+        let left = match &piece.text {
+            Some(own) => open.strip_prefix(own.as_str())?,
+            None => open.strip_prefix(is_separator).unwrap_or(open),
+        };
+        laid.extend(piece.literal.clone().map(|literal| (rest.start..rest.end - left.len(), literal)));
+        rest.start = rest.end - left.len();
+    }
+    for piece in pieces[leading..].iter().rev().take_while(is_known) {
+        let open = &text[rest.clone()];
+        let left = match &piece.text {
+            Some(own) => open.strip_suffix(own.as_str())?,
+            None => open.strip_suffix(is_separator).unwrap_or(open),
+        };
+        laid.extend(piece.literal.clone().map(|literal| (rest.start + left.len()..rest.end, literal)));
+        rest.end = rest.start + left.len();
+    }
+    (leading < pieces.len() || rest.is_empty()).then_some((laid, rest))
+}
+
+/// The literal that covers the part.
 fn locate(pieces: &[Piece], text: &str, part: &Range<usize>) -> Option<Literal> {
-    let (mut placed, mut rest) = (Vec::new(), 0..text.len());
-    let leading = pieces.iter().take_while(|piece| piece.text.is_some()).count();
-    for (piece, own) in pieces[..leading].iter().filter_map(|piece| Some((piece, piece.text.as_ref()?))) {
-        placed.push((rest.start, own, piece));
-        rest.start = rest.end - text[rest.clone()].strip_prefix(own.as_str())?.len();
-    }
-    for (piece, own) in pieces[leading..].iter().rev().map_while(|piece| Some((piece, piece.text.as_ref()?))) {
-        rest.end = rest.start + text[rest.clone()].strip_suffix(own.as_str())?.len();
-        placed.push((rest.end, own, piece));
-    }
-    if leading == pieces.len() && !rest.is_empty() {
-        return None;
-    }
-    let (start, own, piece) =
-        placed.into_iter().find(|(at, own, _)| *at <= part.start && part.end <= at + own.len())?;
-    piece.literal.as_ref()?.part(own, &(part.start - start..part.end - start))
+    let (own, literal) =
+        lay(pieces, text)?.0.into_iter().find(|(own, _)| own.start <= part.start && part.end <= own.end)?;
+    literal.part(&text[own.clone()], &(part.start - own.start..part.end - own.start))
 }

@@ -18,29 +18,29 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn start_of(files: &Snapshot, file: FileId) -> Option<Place> {
+    pub fn start_of(files: &Snapshot, file: FileId) -> Option<Place> {
         Some(Place { file, document: files.document(file).ok()?, span: Span::default() })
     }
 
-    pub(super) fn of(files: &Snapshot, source: Source) -> Option<Place> {
+    pub fn of(files: &Snapshot, source: Source) -> Option<Place> {
         Some(Place::start_of(files, source.file)?.in_row(source.statement, source.span))
     }
 
     /// Another range of the same file.
-    pub(super) fn at(&self, span: Span) -> Place {
+    pub fn at(&self, span: Span) -> Place {
         Place { span, ..self.clone() }
     }
 
-    pub(super) fn in_row(&self, row: u32, relative: Span) -> Place {
+    pub fn in_row(&self, row: u32, relative: Span) -> Place {
         self.at(self.document.absolute(row, relative))
     }
 
-    pub(super) fn row(&self) -> Option<u32> {
+    pub fn row(&self) -> Option<u32> {
         self.document.statement_at(self.span.start)
     }
 
     /// The expression that it spans, with its row.
-    pub(super) fn expression(&self) -> Option<(u32, &Expr)> {
+    pub fn expression(&self) -> Option<(u32, &Expr)> {
         let row = self.row()?;
         let mut found = None;
         self.document.statements()[row as usize].kind.walk(&mut |expr| {
@@ -51,7 +51,7 @@ impl Place {
         Some((row, found?))
     }
 
-    pub(super) fn holds(&self, other: &Place) -> bool {
+    pub fn holds(&self, other: &Place) -> bool {
         self.file == other.file && self.span.start <= other.span.start && other.span.end <= self.span.end
     }
 
@@ -60,7 +60,7 @@ impl Place {
     }
 
     /// `levels/arena.py:12`
-    pub(super) fn label(&self, files: &Snapshot) -> String {
+    pub fn label(&self, files: &Snapshot) -> String {
         let (path, project) = (files.path(self.file), files.project(self.file));
         let line = self.document.position(self.span.start, Encoding::Utf8).line + 1;
         format!("{}:{line}", path.strip_prefix(&project.root).unwrap_or(&path).display())

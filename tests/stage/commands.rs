@@ -54,6 +54,16 @@ fn a_file_that_is_not_a_stage_document_gets_nothing() {
 }
 
 #[test]
+fn a_copy_of_another_name_counts_once_it_is_named() {
+    let text = document(json!([{"name": "lamp"}]), &["lmap".into()]);
+    let project = TempProject::new(&[("an.toml", ""), ("shot 2.json", &text), ("prop.json", "{")]);
+    assert_eq!(findings(&project), [""; 0]);
+    let run = project.run(&["check", "--output-format", "concise", "shot 2.json", "prop.json"]);
+    assert!(run.stdout.contains("Did you mean `lamp`?") && run.stdout.contains("1 error"), "{run:#?}");
+    assert_eq!(project.run(&["tree", "--json", "shot 2.json"]).json()["children"][0]["path"], "lamp");
+}
+
+#[test]
 fn a_broken_document_gets_its_cause() {
     let whole = compiled("scope");
     let deep = format!(r#"{{"timeline": {{}}, "scene": {}"#, r#"{"name": "n", "children": ["#.repeat(100_000));

@@ -42,10 +42,11 @@ impl Editor {
         let answer = self.ask(method, path, marked);
         let describe = |location: &Value| {
             let path = location["uri"].as_str().unwrap().strip_prefix(&self.project.uri("")).unwrap();
-            let text = apply(&self.project.read(path), &json!([{"range": location["range"], "newText": "¦"}]));
-            let (before, after) = text.split_once('¦').unwrap();
-            let original = self.project.read(path);
-            let shown = &original[before.len().saturating_sub(8)..original.len() - after.len()];
+            let (text, range) = (self.project.read(path), &location["range"]);
+            let number = |end: &str, key: &str| range[end][key].as_u64().unwrap() as usize;
+            let line: Vec<_> = text.lines().nth(number("start", "line")).unwrap().encode_utf16().collect();
+            let units = number("start", "character").saturating_sub(8)..number("end", "character");
+            let shown = String::from_utf16(&line[units]).unwrap();
             format!("{} {shown}", path.rsplit('/').next().unwrap())
         };
         answer.as_array().into_iter().flatten().map(describe).collect()
@@ -100,6 +101,15 @@ fn each_name_leads_to_its_declaration_and_has_a_hover() {
         assert!(places.len() == 1 && places[0].ends_with(declaration), "{part}: {places:?}");
         let shown = editor.ask("hover", PREVIEW, &text)["contents"]["value"].clone();
         assert!(shown.as_str().unwrap().contains(hover), "{part}: {shown}");
+    }
+}
+
+#[test]
+fn a_script_has_a_hover_for_what_the_compiler_respells() {
+    let mut editor = Editor::new(&[(PREVIEW, &compiled("painted"))]);
+    for (typed, expected) in [("- target: set__front/w¦all", "`set/wall`"), ("- property: t¦int", "`tint_r`")] {
+        let shown = editor.ask("hover", "scene.md", &script(typed))["contents"]["value"].to_string();
+        assert!(shown.contains(expected), "{typed}: {shown}");
     }
 }
 

@@ -43,8 +43,8 @@ fn check_with_cap(session: &Session, file: FileId, cap: usize) -> Vec<Diagnostic
         FileKind::Python => check_python(session, file, &project.settings, cap),
         FileKind::Manifest | FileKind::AppConfig => rules::config::check(session, file, &project.settings, cap),
         FileKind::FreeBody => rules::assets::check(session, file, &project.settings, cap),
-        FileKind::Stage => rules::stage::check(session, file, &project.settings, cap),
-        FileKind::StageScript | FileKind::Other => Ok(Vec::new()),
+        _ if stage::is_candidate(session.files(), file) => rules::stage::check(session, file, &project.settings, cap),
+        FileKind::Stage | FileKind::StageScript | FileKind::Other => Ok(Vec::new()),
     };
     let mut diagnostics = checked.unwrap_or_else(|error| {
         let severity = severity(&unreadable_file::RULE, &project.settings);

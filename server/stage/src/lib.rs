@@ -12,6 +12,6 @@ pub mod tree;
 mod word;
 
 pub use document::{Animation, Channel, Fault, Mention, Role, Stage, Texture};
-pub use project::{TextureFile, is_expected, open, project_root, texture_file};
+pub use project::{TextureFile, is_candidate, is_expected, open, project_root, texture_file};
 pub use tree::{Layer, Node, Tree};
 pub use word::{Word, escaped};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use files::{EntryKind, FileId, ReadError, Snapshot};
+use files::{EntryKind, FileId, FileKind, ReadError, Snapshot};
 use model::Session;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -49,9 +49,16 @@ pub fn project_root(files: &Snapshot, file: FileId) -> Option<PathBuf> {
     })
 }
 
-/// Whether a `scene.json` that cannot be read is a stage document, to judge by where it is.
+/// Whether its content decides if it is a stage document: a `scene.json`, or a copy that someone names.
+pub fn is_candidate(files: &Snapshot, file: FileId) -> bool {
+    let kind = files.kind(file);
+    kind == FileKind::Stage || kind == FileKind::Other && files.path(file).extension().is_some_and(|it| it == "json")
+}
+
+/// Whether a file that cannot be read is a stage document, to judge by its name and place.
 pub fn is_expected(files: &Snapshot, file: FileId) -> bool {
-    project_root(files, file).is_some_and(|root| !files.path(file).starts_with(root.join("ir")))
+    files.kind(file) == FileKind::Stage
+        && project_root(files, file).is_some_and(|root| !files.path(file).starts_with(root.join("ir")))
 }
 
 /// Where a texture's `src` leads.

@@ -54,6 +54,10 @@ pub static BUILT_IN: [Property; 22] = [
     property("plane_fade_end", Needs::Plane, "The distance along the plane at which it has faded out."),
 ];
 
+/// Only a script has it.
+pub static TINT: Property =
+    property("tint", Needs::Nothing, "A colour as `#rrggbb`, which is compiled to `tint_r`, `tint_g` and `tint_b`.");
+
 pub fn built_in(name: &str) -> Option<&'static Property> {
     BUILT_IN.iter().find(|property| property.name == name)
 }

@@ -129,8 +129,11 @@ impl Tree {
     /// The node for a path that goes through a scoped container by name, as `set__front/wall` does for `set/wall`.
     pub fn through_container(&self, path: &str) -> Option<usize> {
         let (container, rest) = path.split_once('/')?;
-        let node = self.target(&join(container.split_once("__")?.0, rest))?;
-        self.ancestors(node).any(|ancestor| *self.nodes[ancestor].path == *container).then_some(node)
+        let (entity, cut) = container.split_once("__")?;
+        let node = self.target(&join(entity, rest))?;
+        // The compiler still takes `__front` where it has cut an environment into bands instead.
+        (cut == "front" || self.ancestors(node).any(|ancestor| *self.nodes[ancestor].path == *container))
+            .then_some(node)
     }
 
     /// Whether a scope gives the node another path than its parent's and its name would.

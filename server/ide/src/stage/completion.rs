@@ -64,7 +64,8 @@ fn in_script(session: &Session, file: FileId, offset: u32) -> Option<Vec<Complet
         let mut items = property_names(node.map(|node| &tree.nodes[node]), span);
         // The compiler makes the three channels of a tint from one colour, and `paint_after` from what is held.
         items.retain(|item| !item.label.starts_with("tint_") && item.label != properties::PAINT_AFTER);
-        items.push(offer("tint", CompletionKind::Key, Some("a colour"), span));
+        let tint = offer(properties::TINT.name, CompletionKind::Key, None, span);
+        items.push(Completion { help: Some(properties::TINT.help.into()), ..tint });
         items
     } else {
         let nodes = tree.targets().filter(|node| shot.has(&compiled, &node.path));

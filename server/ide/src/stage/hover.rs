@@ -1,4 +1,4 @@
-use files::FileId;
+use files::{FileId, FileKind};
 use model::Session;
 use stage::{Layer, Role, Stage, properties};
 
@@ -12,7 +12,10 @@ const MAX_LISTED: usize = 12;
 pub fn hover(session: &Session, file: FileId, offset: u32) -> Option<Hover> {
     let Named { word, stage, declared, is_property, .. } = Named::at(session, file, offset)?;
     let name = code(&word.text);
-    if let Some(property) = properties::built_in(&word.text).filter(|_| is_property) {
+    let is_tint = *word.text == *properties::TINT.name && session.files().kind(file) == FileKind::StageScript;
+    if let Some(property) =
+        properties::built_in(&word.text).or(is_tint.then_some(&properties::TINT)).filter(|_| is_property)
+    {
         return Some(Hover {
             span: word.inside(),
             markdown: format!("{name}: a built-in property\n\n{}", property.help),

@@ -15,7 +15,9 @@ use std::cell::Cell;
 
 use files::{FileId, ReadError, Settings, Snapshot};
 use model::Session;
-use stage::{Fault, Mention, Stage, Word};
+use rustc_hash::FxHashSet;
+use stage::{Fault, Mention, Role, Stage, Word};
+use syntax::Span;
 
 use crate::diagnostic::{Diagnostic, Fix, Severity};
 use crate::findings::{Finding, Findings};
@@ -68,6 +70,12 @@ impl<'a> File<'a> {
     /// The mentions that name nothing.
     fn dangling(&self) -> impl Iterator<Item = &'a Mention> {
         self.stage.mentions.iter().filter(|mention| mention.declared.is_none())
+    }
+
+    /// Where the keys that some clip swaps to are declared.
+    fn played_keys(&self) -> FxHashSet<Span> {
+        let is_played = |role: &Role| matches!(role, Role::Key(channel) if self.stage.channels[*channel].is_played);
+        self.stage.mentions.iter().filter(|it| is_played(&it.role)).filter_map(|it| it.declared).collect()
     }
 
     /// Reports the mistakes at which the runtime throws, then as warnings those that it passes over.

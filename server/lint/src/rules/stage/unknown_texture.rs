@@ -1,4 +1,3 @@
-use rustc_hash::FxHashSet;
 use stage::Role;
 
 use super::{File, shown, suggesting};
@@ -44,9 +43,7 @@ Each texture of an `svg_sprite` must be a key of `assets.textures`. The runtime 
 };
 
 pub(super) fn check(file: &File, findings: &mut Findings) {
-    let is_played = |role: &Role| matches!(role, Role::Key(channel) if file.stage.channels[*channel].is_played);
-    let swapped: FxHashSet<_> =
-        file.stage.mentions.iter().filter(|it| is_played(&it.role)).filter_map(|it| it.declared).collect();
+    let swapped = file.played_keys();
     let mistakes = file.dangling().filter_map(|mention| match mention.role {
         Role::Swap(key) if swapped.contains(&key) => Some((&mention.word, true, "throws as it swaps to it")),
         Role::Swap(_) => Some((&mention.word, false, "will throw once a clip swaps to it")),

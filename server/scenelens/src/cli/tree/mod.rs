@@ -45,7 +45,8 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
         if arguments.class.is_some() {
             return Err(fail(&"a stage document has no classes, so `--class` does not apply"));
         }
-        return stages::run(&session, document, arguments.json).map_err(|error| fail(&error));
+        let shown = terminal::relative(&files.path(document)).display().to_string();
+        return stages::run(&session, document, arguments.json).map_err(|error| format!("{shown}: {error}"));
     }
     let mut sources = Sources { files: &files, documents: BTreeMap::new() };
     let project = if path.is_dir() {

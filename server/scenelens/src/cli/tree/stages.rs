@@ -13,7 +13,7 @@ use crate::cli::{Failure, Status};
 pub(super) fn document_for(files: &Snapshot, file: FileId) -> Result<Option<FileId>, Failure> {
     let path = files.path(file);
     let root = match files.kind(file) {
-        FileKind::Stage => return Ok(Some(file)),
+        _ if stage::is_candidate(files, file) && !path.is_dir() => return Ok(Some(file)),
         FileKind::StageScript => path.parent().unwrap_or(&path),
         _ if path.is_dir() && files.entry(&path, "an.toml").is_some() => &path,
         _ => return Ok(None),

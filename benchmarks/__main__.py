@@ -23,6 +23,7 @@ from . import (
     requests,
     scaling,
     scenes,
+    stage,
     syncing,
     workspace,
 )
@@ -45,6 +46,7 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "commands": commands.report,
     "emit": emit.report,
     "sync": syncing.report,
+    "stage": stage.report,
     "scaling": scaling.report,
 }
 

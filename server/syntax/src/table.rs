@@ -15,6 +15,10 @@ use crate::{MAX_FILE_BYTES, Span};
 
 /// Enough to share the cost of setting up the parser, and few enough that its tree stays in the processor's cache.
 const BATCH_ROWS: usize = 64;
+/// Fewer rows are parsed in the time that it takes to start a thread and hear back from it.
+const MIN_SHARED_ROWS: usize = 1024;
+/// Enough for the most deeply nested statement that is parsed.
+const STACK_BYTES: usize = 16 << 20;
 
 /// One row: a simple statement, a decorator, or the header of one clause.
 ///
@@ -112,27 +116,14 @@ impl Table {
         if text.len() > MAX_FILE_BYTES {
             return Table::oversized(rope);
         }
-        let mut table = Table::default();
-        let mut splitter = Splitter::new(text, None);
-        let mut rows = Vec::new();
-        loop {
-            while rows.len() < BATCH_ROWS
-                && let Some(line) = splitter.next_line(&mut rows)
-            {
-                table.lookaheads.extend(line.lookahead());
-            }
-            if rows.is_empty() {
-                break;
-            }
-            parse::batch(text, &rows, |row, meaning| {
-                let (statement, shape) = entry(row, meaning);
-                table.statements.push(statement);
-                table.shapes.push(shape);
-            });
-            rows.clear();
+        let (mut splitter, mut lookaheads) = (Splitter::new(text, None), Vec::new());
+        // Untouched room costs nothing, while each doubling leaves its old half behind.
+        let mut rows = Vec::with_capacity(rope.len_lines().min(text.len() / 8));
+        while let Some(line) = splitter.next_line(&mut rows) {
+            lookaheads.extend(line.lookahead());
         }
-        table.statements.shrink_to_fit();
-        table.shapes.shrink_to_fit();
+        let (statements, shapes) = parsed(text, &rows);
+        let mut table = Table { statements, shapes, lookaheads, first_error: None };
         table.nest(rope);
         table
     }
@@ -300,6 +291,30 @@ impl Table {
             };
         }
     }
+}
+
+/// The second half of a long file goes to another thread, if one can be had.
+fn parsed(text: &str, rows: &[Row]) -> (Vec<Statement>, Vec<Shape>) {
+    let parse = |part: &[Row], room: usize| {
+        let mut entries = (Vec::with_capacity(room), Vec::with_capacity(room));
+        for batch in part.chunks(BATCH_ROWS) {
+            parse::batch(text, batch, |row, meaning| entries.extend([entry(row, meaning)]));
+        }
+        entries
+    };
+    if rows.len() < MIN_SHARED_ROWS {
+        return parse(rows, rows.len());
+    }
+    let (first, second) = rows.split_at(rows.len() / 2);
+    std::thread::scope(|scope| {
+        let rest = || parse(second, second.len());
+        let helper = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, rest);
+        let (mut statements, mut shapes) = parse(first, rows.len());
+        let rest = helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(rest);
+        statements.extend(rest.0);
+        shapes.extend(rest.1);
+        (statements, shapes)
+    })
 }
 
 /// A fault can depend on text after its row, so the same content does not prove the same fault.

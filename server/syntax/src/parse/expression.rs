@@ -126,11 +126,7 @@ impl<'a> Lowering<'a> {
 
     fn call(&mut self, call: &py::ExprCall) -> ExprKind {
         let function = self.expr(&call.func);
-        if let Some(method) = function.as_attribute().filter(|method| method.name.name == "__init__") {
-            let on_super =
-                method.value.as_call().and_then(|call| call.function.as_name()).is_some_and(|it| it == "super");
-            self.traits |= if on_super { Traits::CALLS_SUPER_INIT } else { Traits::CALLS_BASE_INIT };
-        }
+        self.traits |= call_traits(&function);
         ExprKind::Call(Box::new(Call { function, arguments: self.arguments(&call.arguments) }))
     }
 
@@ -310,6 +306,14 @@ impl<'a> Lowering<'a> {
             }
         }
     }
+}
+
+pub(super) fn call_traits(function: &Expr) -> Traits {
+    let Some(method) = function.as_attribute().filter(|method| method.name.name == "__init__") else {
+        return Traits::empty();
+    };
+    let on_super = method.value.as_call().and_then(|call| call.function.as_name()).is_some_and(|it| it == "super");
+    if on_super { Traits::CALLS_SUPER_INIT } else { Traits::CALLS_BASE_INIT }
 }
 
 fn opaque() -> ExprKind {

@@ -2,7 +2,9 @@
 
 mod chains;
 mod expression;
+pub(crate) mod plain;
 mod statement;
+mod tokens;
 
 use std::sync::Arc;
 
@@ -18,9 +20,10 @@ pub(crate) use expression::Lowering;
 pub(crate) type Meaning = (Arc<StatementKind>, Traits);
 
 pub(crate) fn row(text: &str, clause: Clause, fault: Option<Fault>) -> Meaning {
-    if let Some(meaning) = without_parser(text, clause, fault) {
-        return meaning;
-    }
+    without_ruff(text, clause, fault, &mut plain::Scratch::default()).unwrap_or_else(|| by_ruff(text, clause))
+}
+
+pub(crate) fn by_ruff(text: &str, clause: Clause) -> Meaning {
     let mut source = String::new();
     let start = complete(text, clause, &mut source);
     let parsed = parse(&source);
@@ -46,8 +49,8 @@ pub(crate) fn batch(text: &str, rows: &[Row], mut deliver: impl FnMut(&Row, Mean
         /// Where the completed statement and the row in it start.
         Parsed(usize, u32),
     }
-    let mut source = String::new();
-    let mut slot = |row: &Row| match without_parser(&text[row.span.range()], row.clause, row.fault) {
+    let (mut source, mut scratch) = (String::new(), plain::Scratch::default());
+    let mut slot = |row: &Row| match without_ruff(&text[row.span.range()], row.clause, row.fault, &mut scratch) {
         Some(meaning) => Slot::Settled(meaning),
         None => {
             if !source.is_empty() {
@@ -69,7 +72,7 @@ pub(crate) fn batch(text: &str, rows: &[Row], mut deliver: impl FnMut(&Row, Mean
             Slot::Parsed(_, start) if is_valid => {
                 lower(Lowering::new(&source, start), statements.next(), text, this.clause)
             }
-            Slot::Parsed(..) => row(text, this.clause, None),
+            Slot::Parsed(..) => by_ruff(text, this.clause),
         };
         deliver(this, meaning);
     }
@@ -117,10 +120,13 @@ pub(crate) fn broken(text: &str, message: String, span: Span, over_limit: bool) 
     (Arc::new(StatementKind::Broken(Box::new(broken))), Traits::BROKEN)
 }
 
-/// The rows that the parser need not or must not see.
-fn without_parser(text: &str, clause: Clause, fault: Option<Fault>) -> Option<Meaning> {
+/// The rows that Ruff's parser need not or must not see.
+fn without_ruff(text: &str, clause: Clause, fault: Option<Fault>, scratch: &mut plain::Scratch) -> Option<Meaning> {
     if let Some(fault) = fault {
         return Some(broken(text, fault.message(), Span::new(fault.at, fault.at + 1), fault.is_over_limit()));
+    }
+    if let Some((kind, traits)) = plain::row(text, clause, scratch) {
+        return Some((Arc::new(kind), traits));
     }
     let kind = match (clause, text) {
         (Clause::Simple, "pass") => StatementKind::Pass,

@@ -5,6 +5,7 @@ mod meaning;
 mod positions;
 mod programs;
 mod recovery;
+mod short_cut;
 
 use crate::{Document, Traits};
 

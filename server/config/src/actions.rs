@@ -1,6 +1,6 @@
 //! The input actions that a project declares.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use files::{FileId, Project};
@@ -108,7 +108,7 @@ pub fn actions(session: &Session, file: FileId) -> Arc<Actions> {
     let manifest = manifest(session, file);
     let index = PerProject::<Index>::get(session, &project, Subject::Actions);
     let mut index = index.lock();
-    index.update(session, &project);
+    index.update(session, &project, |_, _| false);
     let is_complete = index.unreadable.is_empty() && is_closed(session, file, &project);
     let address = |manifest: &Option<Arc<ProjectFile>>| manifest.as_ref().map(Arc::as_ptr);
     if let Some((known, actions)) = &index.merged
@@ -155,8 +155,10 @@ pub fn is_undeclared(session: &Session, file: FileId, name: &str) -> bool {
     if witness(&index).is_some_and(|witness| index.files[&witness].basis.is_current(session)) {
         return false;
     }
-    index.update(session, &project);
-    witness(&index).is_none()
+    let is_witness = |index: &Index, file: FileId| {
+        index.unreadable.contains(&file) || index.declarers.get(name).is_some_and(|files| files.contains(&file))
+    };
+    index.update(session, &project, is_witness) && witness(&index).is_none()
 }
 
 /// Whether the project's Python files and a readable `[input]` are all that can declare an action.
@@ -196,8 +198,8 @@ fn may_hide_declarations(session: &Session, file: FileId, seen: &FxHashSet<u32>)
 #[derive(Default)]
 struct Index {
     mentions: Mentions,
-    /// An update was cancelled, so every file is in doubt.
-    is_interrupted: bool,
+    /// The files that an update has yet to look at, as it was cancelled or had found enough.
+    doubtful: BTreeSet<FileId>,
     files: FxHashMap<FileId, Declarations>,
     declarers: FxHashMap<Name, FxHashSet<FileId>>,
     unreadable: FxHashSet<FileId>,
@@ -213,17 +215,16 @@ struct Declarations {
 }
 
 impl Index {
-    fn update(&mut self, session: &Session, project: &Project) {
-        let was_interrupted = std::mem::replace(&mut self.is_interrupted, true);
-        let changed = self.mentions.update(session.files(), project, Subject::Actions).filter(|_| !was_interrupted);
-        let doubtful: FxHashSet<FileId> = match &changed {
+    /// Stops at the first file that is found to be enough. Says whether it got through them all.
+    fn update(&mut self, session: &Session, project: &Project, is_enough: impl Fn(&Index, FileId) -> bool) -> bool {
+        match self.mentions.update(session.files(), project, Subject::Actions) {
             Some(changed) => {
                 let readers = changed.iter().filter_map(|file| self.readers.get(file)).flatten();
-                readers.chain(changed).copied().collect()
+                self.doubtful.extend(readers.chain(&changed));
             }
-            None => self.files.keys().chain(&self.mentions.files).copied().collect(),
-        };
-        for file in doubtful {
+            None => self.doubtful.extend(self.files.keys().chain(&self.mentions.files)),
+        }
+        while let Some(&file) = self.doubtful.first() {
             stop_if_cancelled(session.files());
             if !self.mentions.files.contains(&file) {
                 self.remove(file);
@@ -231,8 +232,12 @@ impl Index {
                 self.remove(file);
                 self.add(session, file);
             }
+            self.doubtful.remove(&file);
+            if is_enough(self, file) {
+                return false;
+            }
         }
-        self.is_interrupted = false;
+        true
     }
 
     fn add(&mut self, session: &Session, file: FileId) {

@@ -13,6 +13,7 @@ use crate::support::TempProject;
 /// Most edits keep the statement whole, since those are the ones that are replayed.
 const NUMBERS: [&str; 6] = ["0", "1", "2", "9999", "0.5", "-3"];
 const FRAGMENTS: [&str; 12] = ["x", "(", ")", "\n", "    ", ",", "\"", "self", "Node()", " if x else 1", "#", ""];
+const TYPED: [&str; 7] = ["s", "1", " self ", " = ", " super ", ".add_child ", " import Node "];
 
 fn describe(scene: &Scene, text: &mut String) {
     for node in &scene.nodes {
@@ -82,6 +83,14 @@ fn random_edits_give_the_answers_of_a_fresh_cache() {
             let Some((span, new)) = random_edit(&text, &mut random) else { continue };
             store.edit(file, span, &new);
             agree(&store, file);
+            // Typing on, in a statement that may now be broken.
+            if FRAGMENTS.contains(&new.as_str()) {
+                let (end, more) = (span.start + new.len() as u32, random.choice(TYPED).unwrap());
+                store.edit(file, Span::new(end, end), more);
+                agree(&store, file);
+                store.edit(file, Span::new(end, end + more.len() as u32), "");
+                agree(&store, file);
+            }
             // Undoing most edits keeps the scene worth evaluating.
             if !NUMBERS.contains(&new.as_str()) && random.u8(..20) > 0 {
                 store.edit(file, Span::new(span.start, span.start + new.len() as u32), &text[span.range()]);
@@ -130,5 +139,13 @@ fn an_edit_runs_only_what_depends_on_it() {
                 "{new}: {found:?} after {statements} statements"
             );
         }
+    }
+    let typed =
+        |text: &str| scene.replace("        n150 = ", &format!("        self.add_child({text}\n        n150 = "));
+    store.replace(file, &typed("Tim"));
+    assert!(matches!(check(&store), (Some("syntax-error"), 1500..)));
+    for text in ["Timer", "Timer(dura", "Timer(duration=0."] {
+        store.replace(file, &typed(text));
+        assert_eq!(check(&store), (Some("syntax-error"), 1), "{text}");
     }
 }

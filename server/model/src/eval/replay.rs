@@ -10,7 +10,10 @@ use super::attributes::stored_attributes;
 use super::{Evaluation, Machine, Observation};
 use crate::Session;
 
-/// The rows that differ, if the edit only changed what some simple statements compute.
+/// Unless a broken row is an import, all that is read from it other than by running it is whether it has these.
+const TELLING_WORDS: [&str; 2] = ["super", "add_child"];
+
+/// The rows that differ, if the edit only changed what some simple or half-typed statements compute.
 pub(crate) fn edited_rows(old: &Document, new: &Document) -> Option<Vec<u32>> {
     let (old, new) = (old.statements(), new.statements());
     let is_in_loop = |statement: &Statement| {
@@ -24,7 +27,9 @@ pub(crate) fn edited_rows(old: &Document, new: &Document) -> Option<Vec<u32>> {
         }
         if !Arc::ptr_eq(&old.kind, &new.kind) && old.kind != new.kind {
             // A loop's calls decide whether it is unrolled.
-            let is_alike = plays_same_part(old, new) && (!is_in_loop(new) || callees(old) == callees(new));
+            let is_alike = new.block_end == row + 1
+                && plays_same_part(old, new)
+                && (!is_in_loop(new) || callees(old) == callees(new));
             edited.push(is_alike.then_some(row)?);
         }
     }
@@ -42,6 +47,10 @@ fn plays_same_part(old: &Statement, new: &Statement) -> bool {
     let is_simple = |statement: &Statement| {
         matches!(*statement.kind, Expression(_) | Assign { .. } | AugmentedAssign { .. } | Return(_))
     };
+    if let (Broken(old), Broken(new)) = (&*old.kind, &*new.kind) {
+        let has = |word: &str| [old, new].map(|broken| broken.words.iter().any(|it| it == word));
+        return has("import") == [false; 2] && TELLING_WORDS.map(has).iter().all(|[old, new]| old == new);
+    }
     is_simple(old)
         && is_simple(new)
         && old.traits == new.traits

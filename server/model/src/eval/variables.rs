@@ -95,7 +95,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Whether a function around the running one binds the name.
+    /// Whether a function around the running one may bind the name.
     fn is_captured(&self, name: &str) -> bool {
         let rows = self.run.units[self.unit as usize].document.statements();
         let ancestors = std::iter::successors(rows[self.row as usize].parent, |row| rows[*row as usize].parent);
@@ -109,6 +109,7 @@ impl Machine<'_> {
             if let StatementKind::Function(header) = &*statement.kind {
                 found |= header.parameters.iter().any(|parameter| parameter.name.name == name);
             }
+            found |= statement.traits.contains(Traits::BROKEN);
             statement.kind.bound_names(&mut |bound| found |= bound == name);
         }
         found

@@ -51,16 +51,16 @@ pub fn emit_scene(
         scene,
         used: UsedTypes::new(),
         locals: Locals::default(),
-        counters: FxHashMap::default(),
+        counters: FxHashMap::with_capacity_and_hasher(scene.nodes.len(), Default::default()),
         classes: FxHashSet::default(),
         imports: BTreeMap::new(),
         needs_imports: options.extra_imports.is_empty(),
         refusals: Vec::new(),
-        text: String::new(),
+        text: String::with_capacity(256 * scene.nodes.len()),
     };
     emitter.check_whole();
     emitter.class(options.class_name);
-    let class = std::mem::take(&mut emitter.text);
+    let mut class = std::mem::take(&mut emitter.text);
     emitter.imports(options.extra_imports);
     let Emitter { text, mut refusals, .. } = emitter;
     match report {
@@ -68,7 +68,8 @@ pub fn emit_scene(
         Some(report) if refusals.iter().all(|refusal| refusal.is_unemittable) => report.append(&mut refusals),
         _ => return Err(refusals),
     }
-    Ok(text + "\n\n" + &class)
+    class.insert_str(0, &(text + "\n\n"));
+    Ok(class)
 }
 
 /// The statement `var_name = Type(...)`, laid out to start `indent` columns in. Like the engine's, it leaves out values
@@ -131,8 +132,7 @@ impl Emitter<'_> {
 
     fn class(&mut self, class_name: Option<&str>) {
         let scene = self.scene;
-        let (root, mut states) =
-            (&scene.nodes[0], (0..scene.nodes.len()).map(|node| state(scene, node)).collect::<Vec<_>>());
+        let root = &scene.nodes[0];
         let Some(class) = &root.class else { return self.refuse(0, "its class is unknown") };
         let class_name = class_name.or(root.name.as_deref().filter(|name| is_identifier(name))).unwrap_or(&class.name);
         let base = if class_name == class.name { class.ancestors().first() } else { Some(class) };
@@ -143,14 +143,15 @@ impl Emitter<'_> {
         self.header(class_name, base.map_or("object", |base| &base.name));
 
         let mut hoisted = Vec::new();
-        for (identity, resource) in shared(scene, states.iter().flat_map(|(held, _)| held).map(|(_, value)| *value)) {
+        let written = (0..scene.nodes.len()).flat_map(|node| state(scene, node).0).map(|(_, value)| value);
+        for (identity, resource) in shared(scene, written) {
             if let Ok(spelling) = emit_value(resource, &mut self.used) {
                 let local = self.local(local_base(resource));
                 hoisted.push(format!("{local} = {spelling}"));
                 self.locals.insert(identity, local);
             }
         }
-        let (held, kwargs) = std::mem::take(&mut states[0]);
+        let (held, kwargs) = state(scene, 0);
         let mut call = "super().__init__(**kwargs".to_owned();
         for (keyword, spelling) in self.kwargs(0, &held, kwargs).pairs {
             let mut needs_local = false;
@@ -171,8 +172,8 @@ impl Emitter<'_> {
 
         // A node is attached once its own subtree is built.
         let mut open = vec![(0, "self".to_owned())];
-        for (index, (held, kwargs)) in states.into_iter().enumerate().skip(1) {
-            let node = &scene.nodes[index];
+        for (index, node) in scene.nodes.iter().enumerate().skip(1) {
+            let (held, kwargs) = state(scene, index);
             self.attach_until(&mut open, node.parent.unwrap_or(0));
             let (local, kwargs) = (
                 self.local(var_name_base(node.name.as_deref().unwrap_or_default())),

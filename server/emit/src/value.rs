@@ -100,6 +100,10 @@ pub(crate) fn normalised(path: &Path) -> String {
     if root.is_empty() && parts.is_empty() { ".".to_owned() } else { root.to_owned() + &parts.join("/") }
 }
 
+trait Float: Copy + PartialEq + Into<f64> + std::fmt::LowerExp + std::str::FromStr {}
+impl Float for f32 {}
+impl Float for f64 {}
+
 struct Speller<'a> {
     text: String,
     names: Vec<Name>,
@@ -110,7 +114,7 @@ impl Speller<'_> {
     fn value(&mut self, value: &Value) -> Result<(), NoSource> {
         match value {
             Value::None | Value::Bool(_) | Value::Int(_) => _ = write!(self.text, "{value}"),
-            Value::Float(number) => self.float(Value::float_repr(*number)),
+            Value::Float(number) => self.float(*number, |short| short),
             Value::Str(text) => self.string(text),
             Value::Enum(enumeration, index) => self.value(&enumeration.members[*index as usize].1)?,
             Value::Path(path) => {
@@ -120,9 +124,9 @@ impl Speller<'_> {
             }
             Value::Vector(vector) => {
                 let name = if vector.len() == 2 { "Vec2" } else { "Vec3" };
-                self.numbers(name, vector.iter().map(|component| Value::float_repr(*component)));
+                self.numbers(name, vector, |short| short as f32);
             }
-            Value::Quat(quat) => self.numbers("Quat", quat.iter().map(|component| Value::float_repr(*component))),
+            Value::Quat(quat) => self.numbers("Quat", &quat[..], |short| short),
             Value::Tuple(items) => self.items("(", items, if items.len() == 1 { ",)" } else { ")" })?,
             Value::List(items) => self.items("[", items, "]")?,
             Value::Dict(dict) => self.dict(dict)?,
@@ -142,7 +146,18 @@ impl Speller<'_> {
         Ok(())
     }
 
-    fn float(&mut self, repr: String) {
+    fn float<F: Float>(&mut self, number: F, narrow: fn(f64) -> F) {
+        // Six digits always read back, so a number that is met by so few needs no search for the shortest.
+        let wide: f64 = number.into();
+        let thousandths = (wide.abs() * 1000.0 + 0.5) as u32;
+        if thousandths < 1_000_000 && narrow((f64::from(thousandths) / 1000.0).copysign(wide)) == number {
+            let digit = |unit: u32| char::from(b'0' + (thousandths / unit % 10) as u8);
+            let whole = [100_000, 10_000, 1000].into_iter().filter(|unit| *unit == 1000 || thousandths >= *unit);
+            let part = [100, 10, 1].into_iter().filter(|unit| *unit == 100 || !thousandths.is_multiple_of(unit * 10));
+            self.text.extend(wide.is_sign_negative().then_some('-'));
+            return self.text.extend(whole.map(digit).chain(['.']).chain(part.map(digit)));
+        }
+        let repr = Value::float_repr(number);
         match repr.split_once('+') {
             _ if repr.contains('n') => self.text.extend(["float(\"", &repr, "\")"]),
             Some((mantissa, exponent)) => self.text.extend([mantissa, exponent]),
@@ -166,11 +181,11 @@ impl Speller<'_> {
         }
     }
 
-    fn numbers(&mut self, name: &str, reprs: impl Iterator<Item = String>) {
+    fn numbers<F: Float>(&mut self, name: &str, numbers: &[F], narrow: fn(f64) -> F) {
         self.open_call(name);
-        for repr in reprs {
+        for number in numbers {
             self.separate();
-            self.float(repr);
+            self.float(*number, narrow);
         }
         self.text.push(')');
     }

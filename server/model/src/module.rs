@@ -1,11 +1,12 @@
 //! Modules: what a file's top level defines, and whether that still holds.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use files::FileId;
-use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Document;
 use syntax::ast::Name;
 
@@ -15,8 +16,8 @@ use crate::eval::{Evaluation, Observation, edited_rows, with_stack};
 use crate::uses::assets::AssetUse;
 use crate::value::Value;
 
-/// Bytes of source whose modules are kept just in case something imports them later.
-const SPARE_BYTES: usize = 8 << 20;
+/// Bytes of source whose modules are kept just in case something imports them. Neighbours are read close together.
+const SPARE_BYTES: usize = 1 << 20;
 
 /// A module's identity is its file: two `util.py` in two folders are two modules.
 #[derive(Debug)]
@@ -61,7 +62,17 @@ pub(crate) enum Loading {
 #[derive(Default)]
 pub(crate) struct ModuleCache {
     modules: RwLock<FxHashMap<FileId, Arc<Module>>>,
-    spare_bytes: AtomicUsize,
+    spares: Mutex<Spares>,
+}
+
+/// The modules that nothing has imported so far.
+#[derive(Default)]
+struct Spares {
+    /// Oldest first, with their sizes.
+    queue: VecDeque<(FileId, usize)>,
+    bytes: usize,
+    /// Those of the queue that are still spare.
+    files: FxHashSet<FileId>,
 }
 
 impl Module {
@@ -159,12 +170,23 @@ impl ModuleCache {
     }
 
     fn keep(&self, module: &Arc<Module>, is_needed: bool) {
-        let bytes = module.document.len() as usize;
         let known = self.modules.read().get(&module.file).map(|known| known.version);
-        let is_wanted =
-            is_needed || known.is_some() || self.spare_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= SPARE_BYTES;
-        if is_wanted && known != Some(module.version) {
-            let _replaced = self.modules.write().insert(module.file, module.clone());
+        let mut dropped = Vec::new();
+        let mut spares = self.spares.lock();
+        if known != Some(module.version) {
+            dropped.extend(self.modules.write().insert(module.file, module.clone()));
+        }
+        if is_needed {
+            spares.files.remove(&module.file);
+        } else if known.is_none() && spares.files.insert(module.file) {
+            spares.bytes += module.document.len() as usize;
+            spares.queue.push_back((module.file, module.document.len() as usize));
+        }
+        while spares.bytes > SPARE_BYTES
+            && let Some((file, bytes)) = spares.queue.pop_front()
+        {
+            spares.bytes -= bytes;
+            dropped.extend(spares.files.remove(&file).then(|| self.modules.write().remove(&file)).flatten());
         }
     }
 }

@@ -71,7 +71,8 @@ impl Session<'_> {
     }
 
     fn package_at(&self, folder: &Path) -> ModuleName {
-        file_in(self.files(), folder, PACKAGE_FILE).map_or_else(|| ModuleName::Folder(folder.into()), ModuleName::File)
+        file_in(self.files(), folder, PACKAGE_FILE)
+            .map_or_else(|| ModuleName::Folder(folder.to_owned().into()), ModuleName::File)
     }
 
     /// The dotted name of one of the engine's files, while the engine is being read.

@@ -53,7 +53,7 @@ impl Origin {
     }
 
     fn find(&self, editor: &Editor) -> Result<NodeId, Refusal> {
-        let is_it = |node: &model::SceneNode| node.built.source == self.0[0] && node.built.callers == self.0[1..];
+        let is_it = |node: &model::SceneNode| node.built.source == self.0[0] && *node.built.callers == self.0[1..];
         let index = editor.scene().nodes.iter().position(is_it);
         index.map(|index| editor.id(index)).ok_or_else(|| Refusal("The scene does not always build this node.".into()))
     }

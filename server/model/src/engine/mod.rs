@@ -17,7 +17,7 @@ use syntax::ast::Name;
 
 use crate::class::Class;
 use crate::uses::Usage;
-use crate::value::{ModuleName, Value};
+use crate::value::{Dotted, ModuleName, Value};
 pub use describe::describe_engine;
 pub use read::catalogue_text;
 use records::{ClassRecord, ModuleRecord};
@@ -32,9 +32,9 @@ static PINNED: LazyLock<Arc<Engine>> =
 pub struct Engine {
     text: Cow<'static, str>,
     version: String,
-    modules: FxHashMap<Arc<str>, Line<ModuleRecord>>,
+    modules: FxHashMap<Arc<str>, Line<Box<ModuleRecord>>>,
     classes: FxHashMap<Box<str>, Line<Option<Arc<Class>>>>,
-    usages: FxHashMap<Box<str>, Line<Usage>>,
+    usages: FxHashMap<Box<str>, Line<Box<Usage>>>,
     homes: OnceLock<FxHashMap<Name, Arc<str>>>,
 }
 
@@ -66,23 +66,34 @@ impl Engines {
 }
 
 impl Engine {
+    /// Reads what nearly every scene needs of the built-in catalogue. For a thread that would otherwise be idle.
+    pub fn prepare() {
+        ["Node2D", "Node3D", "Vec2", "Vec3"].into_iter().for_each(|name| _ = PINNED.core_class(name));
+    }
+
     /// Each line is `["kind","name",record]`.
     fn parse(text: Cow<'static, str>) -> Engine {
-        let (mut version, mut modules, mut classes) = (String::new(), FxHashMap::default(), FxHashMap::default());
-        let (mut usages, mut start) = (FxHashMap::default(), 0);
+        let mut lines: [Vec<(&str, std::ops::Range<usize>)>; 3] = Default::default();
+        let (mut version, mut start) = (String::new(), 0);
         for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
             let line = text[start..end].trim_end();
-            if let [_, kind, _, name, rest] = line.splitn(5, '"').collect::<Vec<_>>()[..] {
-                let record = start + line.len() - rest.len() + 1..start + line.len() - 1;
-                match kind {
-                    "module" => _ = modules.insert(name.into(), Line { record, parsed: OnceLock::new() }),
-                    "class" => _ = classes.insert(name.into(), Line { record, parsed: OnceLock::new() }),
-                    "usage" => _ = usages.insert(name.into(), Line { record, parsed: OnceLock::new() }),
-                    _ => version = name.to_owned(),
+            let mut quotes = line.bytes().enumerate().filter(|(_, byte)| *byte == b'"').map(|(at, _)| at);
+            if let [Some(a), Some(b), Some(c), Some(d)] = [(); 4].map(|()| quotes.next()) {
+                let (name, record) = (&line[c + 1..d], start + d + 2..start + line.len() - 1);
+                match ["module", "class", "usage"].iter().position(|kind| *kind == &line[a + 1..b]) {
+                    Some(kind) => lines[kind].push((name, record)),
+                    None => version = name.to_owned(),
                 }
             }
             start = end + 1;
         }
+        fn table<K: for<'a> From<&'a str> + std::hash::Hash + Eq, T>(
+            lines: Vec<(&str, std::ops::Range<usize>)>,
+        ) -> FxHashMap<K, Line<T>> {
+            lines.into_iter().map(|(name, record)| (name.into(), Line { record, parsed: OnceLock::new() })).collect()
+        }
+        let [modules, classes, usages] = lines;
+        let (modules, classes, usages) = (table(modules), table(classes), table(usages));
         Engine { text, version, modules, classes, usages, homes: OnceLock::new() }
     }
 
@@ -137,8 +148,8 @@ impl Engine {
         homes.get(name).map(|module| &**module)
     }
 
-    pub(crate) fn module_name(&self, dotted: &str) -> Option<Arc<str>> {
-        self.modules.get_key_value(dotted).map(|(name, _)| name.clone())
+    pub(crate) fn module_name(&self, dotted: &str) -> Option<Dotted> {
+        self.modules.contains_key(dotted).then(|| dotted.into())
     }
 
     /// Whether a name that the module does not export surely is not there.

@@ -157,17 +157,20 @@ impl Machine<'_> {
         let has = |kind: ParameterKind| parameters.iter().any(|parameter| parameter.kind == kind);
         let allowed = parameters.iter().take_while(|parameter| parameter.is_positional()).count();
         let mut given: Vec<Option<Argument>> = vec![None; parameters.len()];
-        let (mut extra_positional, mut extra_keywords) = (Vec::new(), Vec::<Argument>::new());
+        // The extra keywords gather at the front of the list, which then holds them alone.
+        let (mut list, mut extras, mut extra_positional) = (std::mem::take(&mut arguments.list), 0, Vec::new());
         let (mut position, mut is_sound) = (0, true);
-        for argument in std::mem::take(&mut arguments.list) {
+        let take = |argument: &mut Argument| std::mem::replace(argument, Argument::unwritten(Value::None));
+        for at in 0..list.len() {
+            let argument = &list[at];
             let fault = match &argument.keyword {
                 None if position < allowed => {
-                    given[position] = Some(argument);
+                    given[position] = Some(take(&mut list[at]));
                     position += 1;
                     continue;
                 }
                 None if has(ParameterKind::ExtraPositional) => {
-                    extra_positional.push(argument.value);
+                    extra_positional.push(take(&mut list[at]).value);
                     continue;
                 }
                 None => blame
@@ -178,7 +181,7 @@ impl Machine<'_> {
                         parameters.iter().position(|parameter| parameter.is_keyword() && parameter.name == *keyword);
                     let earlier = match index {
                         Some(index) => given[index].as_ref(),
-                        None => extra_keywords.iter().take(256).find(|earlier| earlier.keyword == argument.keyword),
+                        None => list[..extras].iter().take(256).find(|earlier| earlier.keyword == argument.keyword),
                     };
                     match (earlier, index) {
                         (Some(earlier), _) => {
@@ -190,11 +193,12 @@ impl Machine<'_> {
                             })
                         }
                         (None, Some(index)) => {
-                            given[index] = Some(argument);
+                            given[index] = Some(take(&mut list[at]));
                             continue;
                         }
                         (None, None) if has(ParameterKind::ExtraKeywords) => {
-                            extra_keywords.push(argument);
+                            list.swap(extras, at);
+                            extras += 1;
                             continue;
                         }
                         (None, None) => blame
@@ -207,11 +211,11 @@ impl Machine<'_> {
                 self.fault(written.at, fault);
             }
         }
-        let mut values = Vec::with_capacity(parameters.len());
-        for (parameter, given) in parameters.iter().zip(given) {
+        list.truncate(extras);
+        let values = given.into_iter().zip(parameters).map(|(given, parameter)| {
             let may_be_given = parameter.is_positional() && arguments.open_positional
                 || parameter.is_keyword() && arguments.open_keywords;
-            values.push(given.unwrap_or_else(|| {
+            given.unwrap_or_else(|| {
                 let is_missing = !may_be_given
                     && parameter.default.is_none()
                     && (parameter.is_positional() || parameter.is_keyword());
@@ -225,8 +229,8 @@ impl Machine<'_> {
                 Argument::unwritten(
                     parameter.default.clone().filter(|_| !may_be_given).unwrap_or(Value::Unknown(Unknown::Caller)),
                 )
-            }));
-        }
-        Bound { values, extra_positional, extra_keywords }
+            })
+        });
+        Bound { values: values.collect(), extra_positional, extra_keywords: list }
     }
 }

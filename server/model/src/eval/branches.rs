@@ -18,8 +18,15 @@ pub(super) struct Fork {
     context: Context,
     flow: Flow,
     falling_arms: usize,
-    /// What each arm that reached its end left in each cell.
-    results: Vec<(CellId, Value, Option<Written>)>,
+    results: Vec<Outcome>,
+}
+
+/// What an arm that reached its end left in a cell.
+struct Outcome {
+    cell: CellId,
+    first_write: u32,
+    value: Value,
+    origin: Option<Written>,
 }
 
 impl Machine<'_> {
@@ -43,9 +50,9 @@ impl Machine<'_> {
         let written = self.first_writes(since);
         if flow.falls {
             fork.falling_arms += 1;
-            for (cell, _) in &written {
-                let origin = self.run.journal.read(*cell).and_then(|entry| self.run.journal.origin(entry));
-                fork.results.push((*cell, self.value_of(*cell), origin));
+            for &(cell, first_write) in &written {
+                let origin = self.run.journal.read(cell).and_then(|entry| self.run.journal.origin(entry));
+                fork.results.push(Outcome { cell, first_write, value: self.value_of(cell), origin });
             }
         }
         fork.flow = Flow { falls: fork.flow.falls || flow.falls, ..fork.flow.then(flow) };
@@ -54,10 +61,13 @@ impl Machine<'_> {
 
     pub(super) fn merge(&mut self, mut fork: Fork) -> Flow {
         self.context = fork.context;
-        fork.results.sort_by_key(|(cell, ..)| *cell);
-        for results in fork.results.chunk_by(|a, b| a.0 == b.0) {
-            let (cell, _, origin) = results[0];
-            let mut values: Vec<Value> = results.iter().map(|(_, value, _)| value.clone()).collect();
+        fork.results.sort_by_key(|result| result.cell);
+        // In the order of writing, since the numbers of cells depend on code outside the fork.
+        let mut by_cell = Vec::from_iter(fork.results.chunk_by(|a, b| a.cell == b.cell));
+        by_cell.sort_unstable_by_key(|results| results[0].first_write);
+        for results in by_cell {
+            let Outcome { cell, origin, .. } = results[0];
+            let mut values: Vec<Value> = results.iter().map(|result| result.value.clone()).collect();
             if results.len() < fork.falling_arms {
                 values.push(self.value_of(cell));
             }
@@ -163,7 +173,7 @@ impl Machine<'_> {
     /// Each cell that a branch can change and that existed then, with its first entry since.
     fn first_writes(&mut self, since: Since) -> Vec<(CellId, u32)> {
         let journal = &self.run.journal;
-        let mut written: Vec<(CellId, u32)> = (since.entries..journal.now.entries)
+        (since.entries..journal.now.entries)
             .map(|index| (journal.entry(index).cell, index))
             .filter(|(cell, index)| {
                 let cell = journal.cell(*cell);
@@ -171,9 +181,7 @@ impl Machine<'_> {
                     && matches!(cell.space, Space::Variable | Space::Attribute | Space::Slot(Slot::Contents))
                     && journal.peek_before(*index).is_none_or(|previous| previous < since.entries)
             })
-            .collect();
-        written.sort_unstable();
-        written
+            .collect()
     }
 
     fn rewind(&mut self, written: Vec<(CellId, u32)>) {
@@ -209,10 +217,10 @@ impl Machine<'_> {
         clauses: impl Iterator<Item = u32>,
         subject: Option<&Value>,
     ) -> Flow {
-        let mut fork: Option<Fork> = None;
+        let (mut clauses, mut fork) = (clauses.peekable(), None::<Fork>);
         let mut taken: Option<Flow> = None;
         let mut is_exhausted = false;
-        let mut tested = BTreeSet::new();
+        let first = clauses.peek().copied().unwrap_or_default();
         for row in clauses {
             self.row = row;
             let kind = &*rows[row as usize].kind;
@@ -224,9 +232,12 @@ impl Machine<'_> {
             if !is_exhausted {
                 answer = self.clause_test(kind, subject);
             }
-            tested.extend(class_tested(kind));
             if answer == Some(false) {
                 self.speculate(Mode::Dead, |machine| {
+                    let so_far = std::iter::successors(Some(first), |clause| Some(rows[*clause as usize].block_end));
+                    let so_far = so_far.take_while(|clause| *clause < row).chain([row]);
+                    let tested =
+                        BTreeSet::from_iter(so_far.flat_map(|clause| class_tested(&rows[clause as usize].kind)));
                     tested.iter().for_each(|name| machine.forget_variable(name));
                     if is_exhausted {
                         machine.clause_test(kind, subject);

@@ -76,7 +76,7 @@ impl Machine<'_> {
                 if self.engine.is_closed(dotted) && !name.name.starts_with("__") {
                     self.fault(
                         self.at(name.span),
-                        FaultKind::MissingEngineName { module: dotted.clone(), name: name.name.clone() },
+                        FaultKind::MissingEngineName { module: dotted.as_str().into(), name: name.name.clone() },
                     );
                 }
                 Value::Unknown(Unknown::Broken)

@@ -5,11 +5,11 @@
 //! else is a divergence, after which the journal is only good for throwing away.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use syntax::ast::Name;
 
 use super::state::{Context, Flow, Owner};
@@ -126,10 +126,13 @@ pub(crate) struct Journal {
     entries: Vec<Entry>,
     origins: Vec<Written>,
     cells: Vec<Cell>,
-    named_cells: HashTable<u32>,
+    /// Each with its hash.
+    named_cells: HashTable<(u32, u32)>,
     owners: Vec<OwnerRecord>,
     /// Linked lists of (step, next).
     readers: Vec<(u32, u32)>,
+    /// Whether reads are recorded. Only a file that is being typed needs them.
+    is_replayable: bool,
     replay: Option<Replay>,
 }
 
@@ -142,14 +145,17 @@ struct Replay {
 
 impl Journal {
     /// Room for a file of this many rows. Untouched room costs nothing, while each doubling leaves its old half behind.
-    pub fn for_rows(rows: usize) -> Journal {
+    pub fn for_rows(rows: usize, is_replayable: bool) -> Journal {
+        // A short file mostly runs the code of others.
+        let rows = rows + (8 * rows).min(4096);
         Journal {
+            is_replayable,
             steps: Vec::with_capacity(rows + 16),
             entries: Vec::with_capacity(3 * rows),
             origins: Vec::with_capacity(rows),
             cells: Vec::with_capacity(3 * rows),
             owners: Vec::with_capacity(rows),
-            readers: Vec::with_capacity(4 * rows),
+            readers: Vec::with_capacity(if is_replayable { 4 * rows } else { 0 }),
             ..Journal::default()
         }
     }
@@ -215,11 +221,11 @@ impl Journal {
         if record.first_cell == NONE {
             return None;
         }
-        let is_it = |cell: &u32| {
+        let is_it = |(cell, _): &(u32, u32)| {
             let cell = &self.cells[*cell as usize];
             cell.owner == owner && cell.space == space && cell.name == name
         };
-        self.named_cells.find(hash(owner, name), is_it).copied().map(CellId)
+        self.named_cells.find(spread(hash(owner, name)), is_it).map(|(cell, _)| CellId(*cell))
     }
 
     /// An owner's named cells in one space, oldest first.
@@ -273,6 +279,9 @@ impl Journal {
     }
 
     fn note_read(&mut self, index: u32) -> u32 {
+        if !self.is_replayable {
+            return index;
+        }
         let entry = &mut self.entries[index as usize];
         let is_known = entry.step == self.step
             || self.readers.get(entry.readers as usize).is_some_and(|reader| reader.0 == self.step);
@@ -336,9 +345,8 @@ impl Journal {
             record.slots[slot as usize] = id;
         } else {
             next_of_owner = std::mem::replace(&mut record.first_cell, id);
-            let cells = &self.cells;
-            let rehash = |cell: &u32| hash(cells[*cell as usize].owner, &cells[*cell as usize].name);
-            self.named_cells.insert_unique(hash(owner, &name), id, rehash);
+            let hash = hash(owner, &name);
+            self.named_cells.insert_unique(spread(hash), (id, hash), |(_, hash)| spread(*hash));
         }
         self.cells.push(Cell { owner, space, name, latest: NONE, next_of_owner });
         CellId(id)
@@ -385,7 +393,8 @@ impl Journal {
         self.steps_run = 0;
         self.replayed_owners.clear();
         self.retyped.clear();
-        self.replay = (!is_bloated).then(|| Replay { dirty, work_left: 2 * self.steps.len() + 4096 });
+        self.replay =
+            (self.is_replayable && !is_bloated).then(|| Replay { dirty, work_left: 2 * self.steps.len() + 4096 });
     }
 
     /// Moves to the start of the next dirty step. The plan's own step cannot be replayed.
@@ -448,6 +457,14 @@ fn keep(origins: &mut Vec<Written>, origin: Option<Written>) -> u32 {
     index
 }
 
-fn hash(owner: ObjectId, name: &str) -> u64 {
-    FxBuildHasher.hash_one((owner, name))
+#[inline]
+fn hash(owner: ObjectId, name: &str) -> u32 {
+    let mut hasher = FxHasher::with_seed(owner.0 as usize);
+    hasher.write(name.as_bytes());
+    hasher.finish() as u32
+}
+
+/// The table reads both ends of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -104,8 +104,8 @@ impl Machine<'_> {
         if !self.is_live() || value.depth() == 0 && (value.is_data() || matches!(value, Value::Unknown(_))) {
             return;
         }
-        let mut pending = vec![value.clone()];
-        while let Some(value) = pending.pop() {
+        let (mut first, mut pending) = (Some(value.clone()), Vec::new());
+        while let Some(value) = first.take().or_else(|| pending.pop()) {
             match &value {
                 Value::Tuple(items) | Value::List(items) | Value::Set(items) => {
                     self.spend(items.len());
@@ -161,6 +161,9 @@ impl Machine<'_> {
 
 /// Replaces each container in `value` by what `contents` gives for it.
 pub(crate) fn freeze(value: &Value, keep_objects: bool, contents: &mut impl FnMut(&Value) -> Value) -> Value {
+    if value.depth() == 0 && value.is_data() {
+        return value.clone();
+    }
     Freezer { keep_objects, contents, budget: MAX_ITEMS }.freeze(value, 0)
 }
 

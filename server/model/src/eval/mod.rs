@@ -173,7 +173,10 @@ impl<'s> Machine<'s> {
         let run = Evaluation {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             // A top level runs few of the file's rows.
-            journal: Journal::for_rows(if namespace.is_some() { document.statements().len() } else { 0 }),
+            journal: match namespace {
+                Some(_) => Journal::for_rows(document.statements().len(), session.files().is_open(file)),
+                None => Journal::for_rows(16, false),
+            },
             units: vec![Unit { file, document, namespace }],
             observations: BTreeMap::new(),
             uses: BTreeMap::new(),

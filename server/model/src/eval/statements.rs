@@ -57,28 +57,24 @@ impl Machine<'_> {
         use StatementKind::*;
         let statement = &rows[row as usize];
         let clauses = |follows: fn(&StatementKind) -> bool| {
-            let mut clauses = vec![row];
-            let mut next = statement.block_end;
-            while let Some(clause) =
-                rows.get(next as usize).filter(|clause| clause.parent == statement.parent && follows(&clause.kind))
-            {
-                clauses.push(next);
-                next = clause.block_end;
-            }
-            (clauses, next)
+            let clauses = std::iter::successors(Some(row), move |clause| {
+                let next = rows[*clause as usize].block_end;
+                rows.get(next as usize).filter(|it| it.parent == statement.parent && follows(&it.kind)).map(|_| next)
+            });
+            (clauses.clone(), rows[clauses.last().unwrap_or(row) as usize].block_end)
         };
         let flow = match &*statement.kind {
             If(_) => {
                 let (clauses, next) = clauses(|kind| matches!(kind, Elif(_) | Else));
-                return (self.choose(rows, clauses.into_iter(), None), next);
+                return (self.choose(rows, clauses, None), next);
             }
             For { .. } | While(_) => {
-                let (clauses, next) = clauses(|kind| matches!(kind, Else));
-                return (self.repeat(rows, row, clauses.get(1).copied()), next);
+                let (mut clauses, next) = clauses(|kind| matches!(kind, Else));
+                return (self.repeat(rows, row, clauses.nth(1)), next);
             }
             Try => {
                 let (clauses, next) = clauses(|kind| matches!(kind, Except { .. } | Else | Finally));
-                return (self.attempt(rows, &clauses), next);
+                return (self.attempt(rows, &Vec::from_iter(clauses)), next);
             }
             Match(subject) => {
                 let subject = self.eval(subject);

@@ -45,8 +45,9 @@ impl Scene {
             index: FxHashMap::with_capacity_and_hasher(room, Default::default()),
         };
         let mut pending = vec![Visit { object: root, parent: None, certain: true, exposed: false, depth: 0 }];
+        let mut sites = Sites::default();
         while let Some(visit) = pending.pop() {
-            scene.add(&evaluation.journal, visit, &mut pending);
+            scene.add(&evaluation.journal, &mut sites, visit, &mut pending);
         }
         scene.limits.sort();
         scene.limits.dedup();
@@ -61,7 +62,8 @@ impl Scene {
         }
         nodes.sort_unstable();
         nodes.dedup();
-        nodes.iter().for_each(|node| self.nodes[*node].read(journal));
+        let mut sites = Sites::default();
+        nodes.iter().for_each(|node| self.nodes[*node].read(journal, &mut sites));
         self.refreshed.extend(nodes);
         if self.refreshed.len() > MAX_REFRESHED {
             (self.shape, self.refreshed) = (new_shape(), Vec::new());
@@ -71,11 +73,12 @@ impl Scene {
     fn add(
         &mut self,
         journal: &Journal,
+        sites: &mut Sites,
         Visit { object, parent, certain, exposed, depth }: Visit,
         pending: &mut Vec<Visit>,
     ) {
         let Owner::Instance(instance) = journal.owner(object) else { return };
-        let index = self.nodes.len();
+        let (index, waiting) = (self.nodes.len(), pending.len());
 
         let exposed = exposed || journal.peek_slot(object, Slot::Exposed).is_some();
         let mut is_tracked = !exposed && journal.peek_slot(object, Slot::Incomplete).is_none();
@@ -105,14 +108,8 @@ impl Scene {
             complete: false,
             is_tracked,
             parent,
-            children: Vec::new(),
-            built: Site {
-                source: instance.source,
-                phase: super::Phase::Construction,
-                order: 0,
-                callers: Vec::new(),
-                receiver: None,
-            },
+            children: Vec::with_capacity(pending.len() - waiting),
+            built: sites.of(journal, journal.step_that_made(object), instance.source, 0),
             attached: None,
             values: Vec::new(),
             implied: Vec::new(),
@@ -121,7 +118,7 @@ impl Scene {
             object,
             holds_containers: false,
         };
-        node.read(journal);
+        node.read(journal, sites);
         parent.into_iter().for_each(|parent| self.nodes[parent].children.push(index));
         self.index.insert(object, index);
         self.nodes.push(node);
@@ -129,15 +126,14 @@ impl Scene {
 }
 
 impl SceneNode {
-    fn read(&mut self, journal: &Journal) {
+    fn read(&mut self, journal: &Journal, sites: &mut Sites) {
         let Owner::Instance(instance) = journal.owner(self.object) else { return };
         self.class = (instance.provenance != Provenance::Mystery).then(|| instance.class.clone());
         self.complete = self.is_tracked && self.class.as_ref().is_some_and(|class| !class.builds_children());
-        let site_of = |entry: u32| {
-            Some(Site { order: entry, ..site(journal, journal.step_of(entry), journal.origin(entry)?.at) })
-        };
-        self.built = site(journal, journal.step_that_made(self.object), instance.source);
-        self.attached = journal.peek_slot(self.object, Slot::Parent).and_then(site_of);
+        self.built = sites.of(journal, journal.step_that_made(self.object), instance.source, 0);
+        let mut site_of =
+            |entry: u32| Some(sites.of(journal, journal.step_of(entry), journal.origin(entry)?.at, entry));
+        self.attached = journal.peek_slot(self.object, Slot::Parent).and_then(&mut site_of);
 
         let changed =
             journal.peek_slot(self.object, Slot::Changed).filter(|_| instance.provenance != Provenance::Supposed);
@@ -193,7 +189,10 @@ impl SceneNode {
             };
             match earlier {
                 Some(at) => values[at] = value,
-                None => values.push(value),
+                None => {
+                    values.reserve_exact(1);
+                    values.push(value);
+                }
             }
         }
         let given = values
@@ -210,17 +209,23 @@ impl SceneNode {
     }
 }
 
-fn site(journal: &Journal, step: &Step, source: Source) -> Site {
-    let frame = |id: ObjectId| if let Owner::Frame(frame) = journal.owner(id) { Some(frame) } else { None };
-    let frames = std::iter::successors(frame(step.frame), |inner| frame(inner.caller?.0));
-    let calls = frames.clone().filter_map(|frame| Some(frame.caller?.1));
-    let mut callers = Vec::with_capacity(calls.clone().count());
-    callers.extend(calls);
-    Site {
-        source,
-        phase: step.context.phase,
-        order: 0,
-        callers,
-        receiver: frames.into_iter().find_map(|frame| Some(frame.method_of.as_ref()?.0)),
+/// Makes sites. Those of one frame mostly come close together, and then share their list of callers.
+#[derive(Default)]
+struct Sites {
+    recent: [Option<(ObjectId, Site)>; 8],
+}
+
+impl Sites {
+    fn of(&mut self, journal: &Journal, step: &Step, source: Source, order: u32) -> Site {
+        let recent = &mut self.recent[step.frame.0 as usize % 8];
+        recent.take_if(|(frame, _)| *frame != step.frame);
+        let (_, site) = recent.get_or_insert_with(|| {
+            let frame = |id: ObjectId| if let Owner::Frame(frame) = journal.owner(id) { Some(frame) } else { None };
+            let mut frames = std::iter::successors(frame(step.frame), |inner| frame(inner.caller?.0));
+            let callers = frames.clone().filter_map(|frame| Some(frame.caller?.1)).collect();
+            let receiver = frames.find_map(|frame| Some(frame.method_of.as_ref()?.0));
+            (step.frame, Site { source, phase: step.context.phase, order, callers, receiver })
+        });
+        Site { source, phase: step.context.phase, order, ..site.clone() }
     }
 }

@@ -82,7 +82,7 @@ pub struct Site {
     /// Among a scene's attachments and assignments, a later one has a greater number. 0 for any other site.
     pub order: u32,
     /// The callee of each call that led here, innermost first. For a hook or the root's constructor, the node's `built`.
-    pub callers: Vec<Source>,
+    pub callers: Arc<[Source]>,
     /// The innermost object whose method was running: see [`Scene::node_of`].
     pub receiver: Option<ObjectId>,
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-/// Such as `math.sin`. It is not a `Name`, since a second variant of that size would make every value a third larger.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Dotted(Arc<str>);
+use syntax::ast::Name;
+
+/// Such as `math.sin`. It is one pointer, since a second variant of a `Name`'s size would make every value a third larger.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Dotted(Arc<Name>);
 
 impl Dotted {
     pub fn as_str(&self) -> &str {
@@ -12,9 +14,9 @@ impl Dotted {
     }
 }
 
-impl<T: Into<Arc<str>>> From<T> for Dotted {
+impl<T: Into<Name>> From<T> for Dotted {
     fn from(name: T) -> Dotted {
-        Dotted(name.into())
+        Dotted(Arc::new(name.into()))
     }
 }
 
@@ -28,7 +30,7 @@ impl std::ops::Deref for Dotted {
 
 impl PartialEq<str> for Dotted {
     fn eq(&self, other: &str) -> bool {
-        *self.0 == *other
+        self.as_str() == other
     }
 }
 

@@ -5,7 +5,7 @@ pub(crate) mod format;
 pub(crate) mod operators;
 mod record;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use files::FileId;
@@ -60,6 +60,8 @@ pub enum Value {
     /// A signal, with the object that owns it once it is bound to one.
     Signal(Option<Arc<(ObjectId, Name)>>),
 }
+
+const _: () = assert!(size_of::<Value>() == size_of::<Name>());
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Unknown {
@@ -132,8 +134,8 @@ pub struct Method {
 pub enum ModuleName {
     File(FileId),
     /// A package with no `__init__.py`.
-    Folder(Arc<Path>),
-    Engine(Arc<str>),
+    Folder(Arc<PathBuf>),
+    Engine(Dotted),
 }
 
 /// Kept with each container, so that no value is too large or deep to compare, print or drop.

@@ -1,30 +1,38 @@
 //! Running analysis on worker threads, where a panic costs one piece of work.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Failure, Status, terminal};
 
 /// The same on every platform; a main thread may have as little as 1 MiB.
 const STACK_BYTES: usize = 16 << 20;
 
-/// Runs a command in the pool that [`map`] uses.
-pub fn guarded(command: impl FnOnce() -> Result<Status, Failure> + Send) -> Result<Status, Failure> {
+/// Runs a command on a stack of its own.
+pub fn guarded(command: impl FnOnce() -> Result<Status, Failure>) -> Result<Status, Failure> {
     panic::set_hook(Box::new(|info| {
         let place = info.location().map(ToString::to_string).unwrap_or_default();
         terminal::error(format_args!("bug in scenelens at {place}: {}", info.payload_as_str().unwrap_or_default()));
     }));
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|error| format!("cannot start worker threads: {error}"))?;
+    _ = std::thread::Builder::new().spawn(model::Engine::prepare);
     // The hook has given the message.
-    pool.install(|| isolated(command)).unwrap_or(Ok(Status::Failed))
+    stacker::grow(STACK_BYTES, || isolated(command)).unwrap_or(Ok(Status::Failed))
 }
 
 /// Results in the order of `items`, with `None` where `work` panicked.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<Option<R>> {
-    // Files differ greatly in size, so each is a job of its own.
-    items.par_iter().with_max_len(1).map(|item| isolated(|| work(item))).collect()
+    // Starting the threads takes a good part of a run on one file.
+    static POOL: LazyLock<Option<ThreadPool>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
+    let work = |item: &T| isolated(|| work(item));
+    match items.get(1).and_then(|_| POOL.as_ref()) {
+        // Files differ greatly in size, so each is a job of its own.
+        Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(work).collect()),
+        None => items.iter().map(work).collect(),
+    }
 }
 
 fn isolated<R>(work: impl FnOnce() -> R) -> Option<R> {

@@ -47,6 +47,7 @@ const STACK_BYTES: usize = 16 << 20;
 pub fn run(options: files::Options) -> ExitCode {
     let (stop, stopped) = mpsc::channel();
     let foreground = spawn_runtime("foreground", &mut Builder::new_current_thread());
+    foreground.spawn(async { model::Engine::prepare() });
     let background = spawn_runtime("background", Builder::new_current_thread().enable_time());
     let (service, socket) = LspService::build(|client| {
         Handlers(Arc::new(Server::new(client, options, foreground, background, stop.clone())))

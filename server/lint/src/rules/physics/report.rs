@@ -102,7 +102,7 @@ impl<'a> Subject<'a> {
     /// The call of this file that tells it best from other nodes: its own, or the one that builds its prefab.
     pub fn instance(self) -> Option<Source> {
         let built = &self.scene.nodes[self.node].built;
-        let mut sources = std::iter::once(&built.source).chain(&built.callers).copied();
+        let mut sources = std::iter::once(&built.source).chain(&*built.callers).copied();
         let root = self.scene.nodes[0].built.source;
         sources.find(|source| source.file == self.context.file && (*source != root || self.node == 0))
     }

@@ -190,7 +190,7 @@ impl<'a> Subject<'a> {
 
     fn places(&self, site: &Site) -> impl Iterator<Item = Source> {
         let body = self.class + 1..self.document.statements()[self.class as usize].block_end;
-        let sources = std::iter::once(&site.source).chain(&site.callers).copied();
+        let sources = std::iter::once(&site.source).chain(&*site.callers).copied();
         sources.filter(move |source| source.file == self.file && body.contains(&source.statement))
     }
 }

@@ -63,6 +63,10 @@ fn the_server_links_describes_and_draws() {
     let pictures = client.request("scenelens/physics", about(&uri));
     assert_eq!(pictures[0]["class"], "Level");
     assert!(pictures[0]["svg"].as_str().unwrap().starts_with("<svg"));
+    for (asked, drawn) in [(500, 500), (0, 320), (100_000, 4096)] {
+        let pictures = client.request("scenelens/physics", json!({ "textDocument": { "uri": uri }, "width": asked }));
+        assert!(pictures[0]["svg"].as_str().unwrap().contains(&format!("viewBox=\"0 0 {drawn} ")), "{asked}");
+    }
 }
 
 #[test]

@@ -11,7 +11,11 @@ use crate::collider::{Collider, Form, Vec2, Vec3};
 use crate::describe::{label, number};
 use crate::survey::Survey;
 
-const WIDTH: f32 = 960.0;
+const DEFAULT_WIDTH: f32 = 960.0;
+const MIN_WIDTH: f32 = 320.0;
+const MAX_WIDTH: f32 = 4096.0;
+/// Of one entry of the legend.
+const KEY_WIDTH: f32 = 96.0;
 const MARGIN: f32 = 16.0;
 /// Between a panel's edge and its drawing, where labels can go.
 const PADDING: f32 = 44.0;
@@ -51,8 +55,9 @@ struct Figure<'a> {
     collider: Collider,
 }
 
-/// A whole SVG document.
-pub fn svg(scene: &Scene, survey: &Survey) -> String {
+/// A whole SVG document. Its text keeps its size at any `width`, which is in pixels.
+pub fn svg(scene: &Scene, survey: &Survey, width: Option<f32>) -> String {
+    let width = width.map_or(DEFAULT_WIDTH, |width| width.clamp(MIN_WIDTH, MAX_WIDTH).floor());
     let overlapping: FxHashSet<usize> = survey.overlaps().flat_map(|overlap| [overlap.node, overlap.other]).collect();
     let mut by_world: Vec<Vec<&Body>> = vec![Vec::new(); survey.worlds.len()];
     survey.bodies.iter().for_each(|body| by_world[body.world as usize].push(body));
@@ -79,12 +84,12 @@ pub fn svg(scene: &Scene, survey: &Survey) -> String {
         // One scale for all views, so that they can be compared.
         let fit = |(_, right, down): &View| {
             let size = (whole.high - whole.low).max(Vec3::splat(1e-3));
-            let across = (WIDTH - 2.0 * (MARGIN + PADDING)) / size.dot(right.abs());
+            let across = (width - 2.0 * (MARGIN + PADDING)) / size.dot(right.abs());
             across.min((MAX_PANEL_HEIGHT - 2.0 * PADDING) / size.dot(down.abs()))
         };
         let scale = views.iter().map(fit).fold(f32::INFINITY, f32::min);
         for view in views {
-            top += panel(&mut out, &figures, view, scale, top) + MARGIN;
+            top += panel(&mut out, &figures, view, scale, top, width) + MARGIN;
         }
     }
     if survey.worlds.is_empty() {
@@ -92,37 +97,41 @@ pub fn svg(scene: &Scene, survey: &Survey) -> String {
         top += 2.0 * LINE;
     }
     let keys = COLOURS.iter().map(|(motion, colour)| (motion.to_string(), *colour));
-    for (index, (name, colour)) in keys.chain([("overlap".into(), OVERLAP)]).enumerate() {
-        let x = MARGIN + 110.0 * index as f32;
+    let mut x = MARGIN;
+    for (name, colour) in keys.chain([("overlap".into(), OVERLAP)]) {
+        if x + KEY_WIDTH > width - MARGIN {
+            (x, top) = (MARGIN, top + LINE + 4.0);
+        }
         _ = writeln!(
             out,
             r#"<rect x="{x}" y="{top}" width="12" height="12" fill="{colour}" fill-opacity="0.25" stroke="{colour}"/>"#
         );
         _ = writeln!(out, r#"<text x="{}" y="{}">{name}</text>"#, x + 18.0, top + 10.0);
+        x += KEY_WIDTH;
     }
     let height = (top + LINE + MARGIN).ceil();
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"sans-serif\" font-size=\"11\" fill=\"#222\">\n\
          <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{out}</svg>\n"
     )
 }
 
-/// Gives its height.
-fn panel(out: &mut String, figures: &[Figure], (title, right, down): &View, scale: f32, top: f32) -> f32 {
+/// Gives its height. `page` is the width of the whole picture.
+fn panel(out: &mut String, figures: &[Figure], (title, right, down): &View, scale: f32, top: f32, page: f32) -> f32 {
     let outlines: Vec<Vec<Vec2>> = figures.iter().map(|figure| outline(&figure.collider, *right, *down)).collect();
     let whole = Area::around(outlines.iter().flatten().copied());
     let size = (whole.high - whole.low) * scale;
-    let (width, height) = (WIDTH - 2.0 * MARGIN, (size.y + 2.0 * PADDING).ceil());
-    let corner = Vec2::new((WIDTH - size.x) / 2.0, top + PADDING);
+    let (width, height) = (page - 2.0 * MARGIN, (size.y + 2.0 * PADDING).ceil());
+    let corner = Vec2::new((page - size.x) / 2.0, top + PADDING);
     let on_page = |point: &Vec2| corner + (*point - whole.low) * scale;
     _ = writeln!(
         out,
         r##"<rect x="{MARGIN}" y="{top}" width="{width}" height="{height}" fill="#fafbfc" stroke="#d0d5dc"/>"##
     );
     _ = writeln!(out, r##"<text x="{}" y="{}" fill="#666">{title}</text>"##, MARGIN + 8.0, top + 16.0);
-    let unit = 10f32.powf((160.0 / scale).log10().floor());
-    let (end, y) = (WIDTH - MARGIN - 8.0, top + 12.0);
+    let unit = 10f32.powf((page / 6.0 / scale).log10().floor());
+    let (end, y) = (page - MARGIN - 8.0, top + 12.0);
     _ = writeln!(out, r##"<path d="M{end} {y}h{:.1}" stroke="#666" stroke-width="2"/>"##, -unit * scale);
     let x = end - unit * scale - 6.0;
     _ = writeln!(out, r##"<text x="{x:.1}" y="{}" text-anchor="end" fill="#666">{}</text>"##, y + 4.0, number(unit));
@@ -149,7 +158,7 @@ fn panel(out: &mut String, figures: &[Figure], (title, right, down): &View, scal
     let key = |index: usize| (figures[index].name, figures[index].colour());
     order.retain(|index| *counts.entry(key(*index)).and_modify(|count| *count += 1).or_insert(1) == 1);
     order.truncate(MAX_LABELS);
-    let frame = Area { low: Vec2::new(MARGIN + 2.0, top + 20.0), high: Vec2::new(WIDTH - MARGIN - 2.0, top + height) };
+    let frame = Area { low: Vec2::new(MARGIN + 2.0, top + 20.0), high: Vec2::new(page - MARGIN - 2.0, top + height) };
     let mut taken: Vec<Area> = Vec::new();
     for index in order {
         let (figure, own) = (&figures[index], areas[index]);

@@ -43,10 +43,10 @@ pub fn moves(session: &Session, file: FileId, scene: &Scene, node: usize) -> Vec
 }
 
 /// An SVG document for each node class of the file that has physics bodies, with the name of the class.
-pub fn pictures(session: &Session, file: FileId) -> Vec<(String, String)> {
+pub fn pictures(session: &Session, file: FileId, width: Option<f32>) -> Vec<(String, String)> {
     let picture = |scene: &Scene| {
         let survey = Some(Survey::new(session, file, scene)).filter(|survey| !survey.bodies.is_empty())?;
-        Some((scene.nodes[0].class_name()?.to_owned(), physics::svg(scene, &survey)))
+        Some((scene.nodes[0].class_name()?.to_owned(), physics::svg(scene, &survey, width)))
     };
     session.scenes(file).iter().filter_map(|scene| picture(scene)).collect()
 }

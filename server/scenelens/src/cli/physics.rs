@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     }
     let survey = Survey::new(&session, file, &scene);
     terminal::print(&if arguments.svg {
-        physics::svg(&scene, &survey)
+        physics::svg(&scene, &survey, None)
     } else {
         text(&session, file, &scene, &survey)
     })?;

@@ -19,11 +19,6 @@ use super::{assets, assist, formatting, navigation, parent, refactor};
 pub struct Handlers(pub Arc<Server>);
 
 impl Handlers {
-    /// `scenelens/physics`
-    pub async fn physics(&self, params: DocumentSymbolParams) -> Result<Option<serde_json::Value>> {
-        self.0.answer(&params.text_document.uri, super::physics::pictures).await
-    }
-
     /// `scenelens/emitDiff`
     pub async fn emit_diff(&self, params: DocumentSymbolParams) -> Result<Option<serde_json::Value>> {
         self.0.answer(&params.text_document.uri, formatting::emit_diff).await

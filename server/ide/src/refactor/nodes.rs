@@ -56,7 +56,7 @@ impl<'a> TreeNode<'a> {
         document.slice(span).starts_with(['"', '\'']).then_some(span.start + 1)
     }
 
-    pub fn add(self, class: &Name) -> Result<Vec<Edit>, Refusal> {
+    pub fn add_child(self, class: &Name) -> Result<Vec<Edit>, Refusal> {
         self.edit(|editor, node| add_child(editor, node, class))
     }
 

@@ -154,7 +154,7 @@ impl Handlers {
         }
         let edit = |request: &Request| {
             let edits = target.open(request).and_then(|node| match &change {
-                NodeChange::Add { class } => node.add(class),
+                NodeChange::Add { class } => node.add_child(class),
                 NodeChange::Delete => node.delete(),
                 NodeChange::Move { parent } => node.reparent(*parent),
                 NodeChange::Reorder { position } => node.reorder(*position),

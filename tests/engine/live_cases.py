@@ -96,6 +96,11 @@ ATTRIBUTES = {
     "added-material-with-an-absolute-path": Case(
         (TOWER,), "root.add_child(MeshInstance3D(material=Material(albedo_map='/art/a.png')))", "absolute path"
     ),
+    "added-material-with-pixels": Case(
+        (TOWER,),
+        "import numpy; root.add_child(MeshInstance3D(material=Material(albedo_map=numpy.ones((2, 2, 4), 'uint8'))))",
+        "no source form",
+    ),
     "added-mesh": Case((TOWER,), "root.add_child(MeshInstance3D(name='It', mesh=Mesh.box()))", "`mesh` of `It`"),
     "added-group": Case((TOWER,), "root.add_child(Node2D(name='It')).add_to_group('foes')", "`groups` of `It`"),
     "added-connection": Case((TOWER,), "root.add_child(Timer(name='It')).timeout.connect(print)", "`connections`"),
@@ -130,6 +135,12 @@ ATTRIBUTES = {
         (f"wall = {WALL}", "wall.material.roughness = 0.2"), "root['Wall'].material.roughness = 0.75", "`material`"
     ),
     "material-typed-too": Case((WALL,), "root['Wall'].material.roughness = 0.75", "changed too", ("0.2", "0.3")),
+    "water": Case(
+        ("self.add_child(WaterSurface3D(name='Sea'))",),
+        "root['Sea'].material.wave_amplitude = 3.0",
+        "`material` of `Sea`",
+        imports="from simvx.core import WaterSurface3D\n",
+    ),
     "group": Case((TOWER,), "root['Tower'].add_to_group('walls')", "`groups` of `Tower`"),
 }
 REMOVALS = {

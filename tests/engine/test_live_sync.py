@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import simvx.core
-from simvx.core import Material, Node2D, Signal
+from simvx.core import Material, Node2D, SceneTree, Signal
 from simvx.editor.state import State
 
 from linking import LEVEL, in_own_process, opened, scenelens_live, shape, sync
@@ -146,3 +146,41 @@ def test_no_number_of_snapshots_blocks_the_link_and_written_ones_go(scenelens, t
     file.write_text(LEVEL + "        tower.add_child(Node2D(name='Flag0'))\n")
     in_own_process(crash_often, file, 1)
     assert left() == 1
+
+
+def add_every_class(binary: Path, file: Path) -> None:
+    from simvx.editor.panels.scene_tree.type_registry import _NODE_CATEGORIES
+    from simvx.editor.root import Root
+
+    tree = SceneTree(screen_size=(1600, 900))
+    tree.set_root(Root())
+    state = tree.root.state
+    follower = scenelens_live.EditorLink(state)
+
+    def run() -> None:
+        for _ in range(3):
+            tree.tick(0.01)
+            follower.step()
+        if not state.is_playing:
+            follower._followers[file].link.publish()
+
+    state.open_scene(file)
+    run()
+    for name, cls in dict(each for _, classes in _NODE_CATEGORIES for each in classes).items():
+        state.add_node(cls(name=f"New{name}"))
+    state.duplicate_node(state.edited_scene.root["Tower"])
+    run()
+    result = sync(binary, file)
+    assert result.returncode == 0, result.stderr
+    assert shape(opened(file)) == shape(state.edited_scene.root)
+
+    for step in (lambda: state.open_scene(file), state.play_scene, state.stop_scene):
+        step()
+        run()
+    result = sync(binary, file)
+    assert (result.returncode, "Wrote 0 changes" in result.stderr) == (0, True), result.stderr
+
+
+def test_each_class_that_the_editor_offers_is_written_and_then_lies_still(scenelens, tmp_path):
+    (file := tmp_path / "level.py").write_text(LEVEL)
+    in_own_process(add_every_class, scenelens.binary, file)

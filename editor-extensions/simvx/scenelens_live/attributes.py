@@ -15,7 +15,7 @@ RESTLESS = frozenset(
     | {"cursor_pos", "dragging", "scroll_x", "scroll_y", "selected"}
 )
 # Python properties of the engine's that hold a setting, but that no constructor takes.
-SETTINGS = ("colour", "disabled", "input_player", "material", "theme")
+SETTINGS = ("colour", "disabled", "material", "theme")
 
 
 def read(node: Node, *, is_whole: bool) -> dict[str, Any]:
@@ -63,6 +63,8 @@ def _followed(cls: Any) -> tuple[dict[str, str], tuple[str, ...]]:
     """The names by where an instance stores them, and then those that need a getter."""
     names = (_public(bare(cls)) | parameters(cls).keys()) - PLACE - RESTLESS - cls.get_properties().keys()
     plain, computed = {name: name for name in sorted(names)}, []
+    # Its getter gives the inherited player, and raises outside a tree.
+    plain["_declared_player"] = "input_player"
     # A project's class may keep an argument to itself.
     plain |= {f"_{name}": name for name in names - parameters(type(bare(cls))).keys() - _public(bare(cls))}
     for name in dir(cls):

@@ -71,8 +71,7 @@ class Link:
         """Read the whole tree, and write the snapshot if anything has changed."""
         self._writer.wait()
         self._begin()
-        for record in list(self._tree.records.values()):
-            self._tree.read(record, 0.0)
+        self._tree.read_all()
         if self._is_stale:
             self._write()
 

@@ -42,6 +42,15 @@ class Tree:
         if not record.is_removed and record.refresh(patience):
             self._note(record)
 
+    def read_all(self) -> None:
+        skipped = []
+        for record in list(self.records.values()):
+            self.read(record, 0.0)
+            skipped += [record] if record.is_removed else []
+        # A parent that was read later may have brought one back.
+        for record in skipped:
+            self.read(record, 0.0)
+
     def present(self) -> Iterator[Record]:
         """Depth first."""
         stack = [self.top]
@@ -112,11 +121,13 @@ class Tree:
         revived: set[Record] = set()
         while pending:
             parent = pending.pop()
-            children = list(parent.node.children)
-            if parent.is_removed or (children == parent.child_nodes and parent not in revived):
+            if parent.is_removed:
                 continue
             if not is_baseline and self._lineage(parent.node) is None:
                 pending += [parent.parent] if parent.parent else []
+                continue
+            children = list(parent.node.children)
+            if children == parent.child_nodes and parent not in revived:
                 continue
             start_at, gone, come = _difference(parent.child_nodes, children)
             staying = set(gone).intersection(come)

@@ -95,8 +95,12 @@ def _content(value: Any, depth: int) -> object:
             return len(value), [_content(each, depth) for each in value[:MAX_CONTENT_ITEMS]]
         case dict():
             return _content(list(value.items()), depth - 1)
-        case _ if name in AUTHORED:
-            fields = (it for it in getattr(value, "__slots__", None) or vars(value) if it[0] != "_" or it == "_points")
+        case _ if name.endswith(AUTHORED) and type(value).__module__.startswith("simvx."):
+            fields = (
+                it
+                for it in getattr(value, "__slots__", None) or getattr(value, "__dict__", ())
+                if it[0] != "_" or it == "_points"
+            )
             return [_content(getattr(value, it, None), depth) for it in fields if not it.endswith("_index")]
     return name, getattr(value, "__qualname__", None), _content(getattr(value, "factory_spec", None), depth)
 
@@ -139,8 +143,8 @@ def _encode(value: Any, depth: int) -> Any:
         case dict() if all(isinstance(key, str) for key in value):
             return {"dict": [[_encode(key, depth), _encode(each, depth)] for key, each in value.items()]}
         case Material() if type(value) is Material and value._subviewport_albedo is None:
-            changed = [(name, it) for name, it in _material_fields(value).items() if it != _plain_material()[name]]
-            return {"record": ["Material", [[name, _encode(it, depth)] for name, it in changed]]}
+            given = ((name, _encode(it, depth)) for name, it in _material_fields(value).items())
+            return {"record": ["Material", [[name, it] for name, it in given if it != _plain_material()[name]]]}
         case Texture() if spec := placeholder_spec(value):
             return {"record": ["Texture", [["size", spec[0]], ["check", spec[1]]]]}
     if isinstance(value, dict) or emit_value(value) is None:
@@ -159,7 +163,7 @@ def _material_fields(material: Material) -> dict[str, Any]:
 
 @cache
 def _plain_material() -> dict[str, Any]:
-    return _material_fields(Material())
+    return {name: encode(it) for name, it in _material_fields(Material()).items()}
 
 
 @cache

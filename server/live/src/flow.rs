@@ -51,6 +51,9 @@ pub(crate) struct Flow<'a> {
     /// By the row and start of the call.
     built: FxHashMap<(Row, u32), Vec<usize>>,
     resolved: FxHashMap<Variable<'a>, Nodes>,
+    by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// By the row of a class that they are instances of.
+    by_class: FxHashMap<Row, Vec<usize>>,
 }
 
 impl Code {
@@ -162,10 +165,16 @@ fn definition(value: &Value) -> Option<Row> {
 
 impl<'a> Flow<'a> {
     pub fn of(code: &'a Code, scene: &'a Scene) -> Flow<'a> {
-        let (sources, built, resolved) = Default::default();
-        let mut flow = Flow { code, scene, sources, built, resolved };
-        for (index, source) in scene.nodes.iter().map(|node| node.built.source).enumerate().skip(1) {
+        let (sources, built, resolved, by_name, by_class) = Default::default();
+        let mut flow = Flow { code, scene, sources, built, resolved, by_name, by_class };
+        for (index, node) in scene.nodes.iter().enumerate() {
+            let source = node.built.source;
             flow.built.entry(((source.file, source.statement), source.span.start)).or_default().push(index);
+            node.name.iter().for_each(|name| flow.by_name.entry(name).or_default().push(index));
+            let classes = node.class.iter().flat_map(|class| class.mro()).filter(|class| !class.is_engine());
+            for source in classes.filter_map(|class| class.source) {
+                flow.by_class.entry((source.file, source.statement)).or_default().push(index);
+            }
         }
         for (&row, &function) in &code.rows {
             let (kind, mut targets) = (code.kind(row), Vec::new());
@@ -279,17 +288,13 @@ impl<'a> Flow<'a> {
 
     /// The nodes that a literal path may end at, if there are any.
     fn named(&self, path: &Expr) -> Nodes {
-        let (name, nodes) = (path.as_str()?.rsplit('/').next(), &self.scene.nodes);
-        Some((0..nodes.len()).filter(|it| nodes[*it].name.as_deref() == name).collect())
-            .filter(|it: &Vec<_>| !it.is_empty())
+        self.by_name.get(path.as_str()?.rsplit('/').next()?).cloned()
     }
 
     /// The nodes of the class that a row is in.
     fn instances(&self, (file, row): Row) -> Vec<usize> {
         let rows = self.code.documents[&file].statements();
         let class = self.code.rows.get(&(file, row)).and_then(|function| rows[*function as usize].parent);
-        let is_it = |it: &Arc<Class>| it.source.is_some_and(|it| it.file == file && Some(it.statement) == class);
-        let nodes = self.scene.nodes.iter().enumerate();
-        nodes.filter(|(_, node)| node.class.as_ref().is_some_and(|it| it.mro().any(is_it))).map(|(at, _)| at).collect()
+        class.and_then(|class| self.by_class.get(&(file, class))).cloned().unwrap_or_default()
     }
 }

@@ -57,7 +57,9 @@ impl Editor<'_> {
             });
             editor.attempt(&expected, patches)
         };
-        self.atomically(assign).map_err(|_| shared.unwrap_or(reason))
+        let built =
+            || ownership.require(state.scene.nodes[index].built.source, || format!("{} is built", state.label(index)));
+        self.atomically(assign).map_err(|_| shared.or_else(|| built().err().filter(|_| index != 0)).unwrap_or(reason))
     }
 
     /// Removes the keyword and the assignments that the scene's own code sets a value with.

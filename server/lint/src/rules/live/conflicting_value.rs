@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     explanation: "
 The source has a value that the live node has never held, or no statement is known to build the node that was changed.
-`scenelens sync` refuses it. For a value, the editor has an action that writes the live one over the source's.
+Or a removal would delete what has been typed. `scenelens sync` refuses it. For a value or a removal, the editor has an
+action that writes it all the same.
 ",
     fix: None,
     example: Example { bad: &[level!("Vec2(9.0, 2.0)"), DRAGGED], good: &[level!("Vec2(5.0, 2.0)")] },

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     explanation: "
 The source gives the value as an expression, or in code that serves other nodes too; or a container decides it; or it
-has no source form. The message says which. Make the change by hand, or discard it.
+has no source form; or other code works out something from it. The message says which. Make the change by hand, or
+discard it.
 ",
     fix: None,
     example: Example { bad: &[level!("Vec2(3 / 3, 2.0)"), DRAGGED], good: &[level!("Vec2(15 / 3, 2.0)")] },

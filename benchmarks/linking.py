@@ -1,0 +1,69 @@
+"""`python -m benchmarks.linking`: the longest that the live link holds up a frame after each kind of change."""
+
+import gc
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from simvx.core import Node2D, SceneTree, Sprite2D, Vec2
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "editor-extensions" / "simvx"))
+
+import scenelens_live
+
+SIZES = (1000, 10000)
+FRAMES = 60
+
+
+def siblings(count: int) -> Node2D:
+    parent = Node2D()
+    for number in range(count):
+        parent.add_child(Sprite2D(name=f"Tile{number}", position=Vec2(number, 1)))
+    return parent
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    """Of this thread's processor time, so that a busy machine does not count."""
+    start = time.thread_time()
+    work()
+    return (time.thread_time() - start) * 1000
+
+
+def measure(scene: Path, nodes: int) -> Iterator[tuple[str, float]]:
+    root, branch, links = siblings(nodes), siblings(1000), []
+    SceneTree().set_root(root)
+    yield "attach, once", milliseconds(lambda: links.append(scenelens_live.attach(root, scene)))
+    link, selected = links[0], root.children[nodes // 2]
+    changes: dict[str, Callable[[], object]] = {
+        "no change": lambda: None,
+        "a value": lambda: setattr(selected, "rotation", 1.0),
+        "a removal": lambda: root.remove_child(root.children[5]),
+        "a new order": lambda: root.children.move_to(selected, 0),
+        "a new parent": lambda: selected.reparent(root.children[7]),
+        "a sync": link.path.unlink,
+        "1,000 new nodes": lambda: root.add_child(branch),
+    }
+    for label, change in changes.items():
+        change()
+        gc.collect()
+        longest = 0.0
+        for _ in range(FRAMES):
+            longest = max(longest, milliseconds(lambda: link.step([selected, root])))
+            time.sleep(0.004)
+        yield label, longest
+    link.close()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (scene := Path(folder, "level.py")).touch()
+        Path(folder, "simvx.toml").touch()
+        for nodes in SIZES:
+            for label, longest in measure(scene, nodes):
+                print(f"{nodes:,} siblings, {label}: {longest:.1f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from simvx.core import Node2D, SceneTree, Sprite2D, Vec2
+from simvx.core import Node2D, SceneTree, Sprite2D
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "editor-extensions" / "simvx"))
 
@@ -18,9 +18,9 @@ FRAMES = 60
 
 
 def siblings(count: int) -> Node2D:
-    parent = Node2D()
+    parent = Node2D()  # type: ignore[no-untyped-call]
     for number in range(count):
-        parent.add_child(Sprite2D(name=f"Tile{number}", position=Vec2(number, 1)))
+        parent.add_child(Sprite2D(name=f"Tile{number}", position=(number, 1)))
     return parent
 
 

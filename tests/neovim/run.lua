@@ -6,7 +6,7 @@ local TIME_LIMIT_MS = 300000
 
 package.path = folder .. "/?.lua;" .. package.path
 
-local function run(file, name, encoding)
+local function start(file, name, encoding)
   local scratch = vim.fn.tempname()
   vim.fn.mkdir(scratch)
   local environment = { TEST_FILE = file, TEST_NAME = name, TEST_ENCODING = encoding, TMPDIR = scratch }
@@ -14,7 +14,10 @@ local function run(file, name, encoding)
     environment["XDG_" .. kind .. "_HOME"] = scratch
   end
   local command = { vim.v.progpath, "--clean", "--headless", "-n", "-u", folder .. "/init.lua" }
-  local result = vim.system(command, { env = environment, timeout = TIME_LIMIT_MS }):wait()
+  return vim.system(command, { env = environment, timeout = TIME_LIMIT_MS })
+end
+
+local function report(result, name, encoding)
   -- A test that makes Neovim quit has not passed.
   local passed = result.code == 0 and result.stdout == "passed"
   io.stdout:write(("%s %s (%s)\n"):format(passed and "ok  " or "FAIL", name, encoding))
@@ -28,8 +31,12 @@ local outcomes = { [true] = 0, [false] = 0 }
 for entry in vim.fs.dir(folder .. "/cases") do
   local file = folder .. "/cases/" .. entry
   for name in vim.spairs(dofile(file)) do
+    local running = {}
     for _, encoding in ipairs((entry .. name):find(filter, 1, true) and { "utf-8", "utf-16" } or {}) do
-      local passed = run(file, name, encoding)
+      running[encoding] = start(file, name, encoding)
+    end
+    for encoding, process in vim.spairs(running) do
+      local passed = report(process:wait(), name, encoding)
       outcomes[passed] = outcomes[passed] + 1
     end
   end

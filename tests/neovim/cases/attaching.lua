@@ -22,6 +22,22 @@ function tests.a_file_in_no_project_is_served()
   e.becomes({ "unknown-kwarg" }, e.codes, (e.open(path)))
 end
 
+function tests.freebody_assets_are_served()
+  local root = e.project({
+    ["fbproject.toml"] = { 'name = "Pond"', 'assets = "assets"', 'code = "code"', 'main_file = "main.py"' },
+    ["assets/plain.fbmat"] = { 'filter = "nearest"' },
+    ["assets/frog.fbspr"] = { 'image = "frog.png"', 'material = "plain.fbmat"' },
+  }, "fbproject.toml")
+  local sprite, client = e.open(root .. "/assets/frog.fbspr")
+  e.equal({ vim.bo[sprite].filetype, client.root_dir }, { "toml", root })
+  e.eventually("the missing picture is reported", function()
+    return vim.iter(vim.diagnostic.get(sprite)):find(function(finding)
+      return finding.message:find("frog.png", 1, true)
+    end)
+  end)
+  e.equal(select(2, e.open(root .. "/fbproject.toml")).id, client.id)
+end
+
 function tests.stage_documents_are_served_and_shown_as_trees()
   local path = ".an/preview/runtime/scene.json"
   local root = e.project({

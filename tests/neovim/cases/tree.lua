@@ -90,11 +90,11 @@ function tests.nodes_are_renamed_added_moved_and_deleted_each_as_one_undo_step()
   e.answer("Cannon")
   e.becomes("│ └ Cannon Node2D", e.line(3), tree)
   enter_at("Clock")
-  e.picker("a")("Sprite2D")
-  e.becomes("└ Sprite2D", e.line(5), tree)
+  e.picker("a")("Node3D")
+  e.becomes("└ Node3D", e.line(5), tree)
   enter_at("Cannon")
   local pick, parents = e.picker("m")
-  e.equal(parents, { "Main", "Clock", "Clock/Sprite2D" })
+  e.equal(parents, { "Main", "Clock", "Clock/Node3D" })
   pick("Main")
   e.becomes(true, function()
     return e.lines(tree)[3]:find("^├ ") ~= nil
@@ -108,6 +108,27 @@ function tests.nodes_are_renamed_added_moved_and_deleted_each_as_one_undo_step()
   e.type("u")
   e.equal(e.lines(buffer), before)
   e.becomes(TREE, e.lines, tree)
+end
+
+function tests.any_class_can_be_added_with_completion()
+  local buffer, tree = open_tree({})
+  enter_at("Main")
+  -- Scheduled, since a prompt returns only once it is answered.
+  vim.schedule_wrap(e.picker("a"))("Another class")
+  e.answer("PointLight2\t")
+  e.becomes({ "Main", "└ PointLight2D" }, e.lines, tree)
+  assert(e.lines(buffer)[1]:find("PointLight2D"), "it is not imported")
+end
+
+function tests.the_tree_goes_with_the_last_files_window()
+  vim.cmd.tabnew()
+  open_tree(STATEMENTS)
+  e.type(":split<CR>:quit<CR>")
+  e.equal(vim.fn.winnr("$"), 2)
+  e.type(":quit<CR>")
+  e.equal({ vim.fn.tabpagenr("$"), vim.fn.winnr("$") }, { 1, 1 })
+  e.type(":Scenelens tree<CR>")
+  e.becomes({ "Open a scene to see its tree." }, e.lines, (e.shown("scenelens-tree")))
 end
 
 function tests.a_rename_says_which_other_files_it_changed()

@@ -232,14 +232,9 @@ local function open_float(source)
       end
     end),
   })
-  vim.api.nvim_create_autocmd("BufWipeout", {
-    group = group,
-    buffer = buffer,
-    callback = function()
-      view = nil
-      vim.api.nvim_del_augroup_by_id(group)
-    end,
-  })
+  ui.on_close(buffer, group, function()
+    view = nil
+  end)
 end
 
 ---@param scene scenelens.Scene

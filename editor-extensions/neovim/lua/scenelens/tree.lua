@@ -8,6 +8,7 @@ local ui = require("scenelens.ui")
 local M = {}
 
 local WIDTH = 36
+local CLASSES_LISTED, OTHER_CLASS = 5, "Another class…"
 local current_node = vim.api.nvim_create_namespace("scenelens.current")
 
 ---@type { buffer: integer, source?: integer, scene?: scenelens.Scene }? Nil while it is closed
@@ -80,10 +81,27 @@ refresh = ui.debounced(function()
   return Scene.pause(view and view.scene)
 end, load)
 
+---@type string[] Those that the open prompt completes
+local child_classes = {}
+
+function M.complete_class(typed)
+  return typed == "" and child_classes or vim.fn.matchfuzzy(child_classes, typed)
+end
+
 local function add_child(scene, node)
   server.demand(scene.buffer, "scenelens/childClasses", scene:about(node), function(answer)
-    vim.ui.select(answer.classes, { prompt = "Add a child of class" }, function(class)
-      return class and scene:change(node, { kind = "add", class = class })
+    local function add(class)
+      return class and class ~= "" and scene:change(node, { kind = "add", class = class })
+    end
+    -- The stock picker would scroll the likeliest classes off the screen.
+    local likeliest = vim.list_extend(vim.list_slice(answer.classes, 1, CLASSES_LISTED), { OTHER_CLASS })
+    vim.ui.select(likeliest, { prompt = "Add a child of class" }, function(class)
+      if class ~= OTHER_CLASS then
+        return add(class)
+      end
+      child_classes = answer.classes
+      local completion = "customlist,v:lua.require'scenelens.tree'.complete_class"
+      vim.ui.input({ prompt = "Class (<Tab> completes): ", completion = completion }, add)
     end)
   end)
 end
@@ -159,6 +177,17 @@ function M.fold_level()
   return following and following.depth > node.depth and ">" .. following.depth or node.depth
 end
 
+--- So that quitting the last file's window is not held up by this one.
+local function close_if_left_alone()
+  local windows = vim.tbl_filter(function(window)
+    return vim.fn.win_gettype(window) ~= "popup"
+  end, vim.api.nvim_tabpage_list_wins(0))
+  local is_quitting_a_file = vim.fn.win_gettype() == "" and vim.api.nvim_get_current_buf() ~= view.buffer
+  if is_quitting_a_file and #windows == 2 and ui.window_of(view.buffer) then
+    M.toggle()
+  end
+end
+
 local function open()
   view = { buffer = ui.new_buffer("scenelens-tree", keys()) }
   vim.api.nvim_buf_set_name(view.buffer, "scenelens://tree")
@@ -186,10 +215,10 @@ local function open()
   on({ "WinEnter", "WinLeave" }, function(event)
     ui.style(0, { cursorline = event.event == "WinEnter" })
   end, view.buffer)
-  on("BufWipeout", function()
+  on("QuitPre", close_if_left_alone)
+  ui.on_close(view.buffer, group, function()
     view = nil
-    vim.api.nvim_del_augroup_by_id(group)
-  end, view.buffer)
+  end)
   load()
 end
 

@@ -64,6 +64,20 @@ function M.new_buffer(filetype, keys)
   return buffer
 end
 
+--- When the buffer goes, ends a group of autocommands and calls `forget`.
+---@param buffer integer
+---@param group integer
+---@param forget fun()
+function M.on_close(buffer, group, forget)
+  -- BufWipeout would be missed when another autocommand closes the window.
+  vim.api.nvim_buf_attach(buffer, false, {
+    on_detach = function()
+      vim.api.nvim_del_augroup_by_id(group)
+      forget()
+    end,
+  })
+end
+
 --- Sets options for as long as the window shows its present buffer, on top of a plain look.
 ---@param window integer
 ---@param options table<string, any>

@@ -18,6 +18,7 @@ from . import (
     editing,
     emit,
     formatting,
+    limits,
     navigation,
     physics,
     requests,
@@ -25,6 +26,7 @@ from . import (
     scenes,
     stage,
     syncing,
+    watching,
     workspace,
 )
 from .tools import RUFF, TY, BenchmarkError, Run, scenelens
@@ -47,7 +49,9 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "emit": emit.report,
     "sync": syncing.report,
     "stage": stage.report,
+    "watching": watching.report,
     "scaling": scaling.report,
+    "limits": limits.report,
 }
 
 

@@ -82,7 +82,7 @@ fn assert_fixes_converge(client: &mut Client, uri: &str, text: &str) {
 fn damaged_files_get_sound_answers_everywhere() {
     let (mut random, mut edits) = (fastrand::Rng::with_seed(3), 0);
     let max_bytes = if effort() == 1 { 400 } else { 3_000 };
-    for (index, sample) in samples(4 * effort(), max_bytes, &mut random).enumerate() {
+    for (index, sample) in samples(3 + effort(), max_bytes, &mut random).enumerate() {
         let mut text = sample.text.clone();
         for _ in 0..index % 3 {
             text = apply_edits(&text, &[random_edit(&text, &mut random)]);

@@ -16,6 +16,9 @@ use crate::engine::decode;
 use crate::fault::FaultKind;
 use crate::value::{DictEntry, ObjectId, Unknown, Value, Vector};
 
+/// What an object of a scene costs, in statements. It holds a tree to 100,000 nodes, and so bounds its memory.
+const OBJECT_FUEL: u32 = 4;
+
 impl Machine<'_> {
     pub(super) fn instantiate(&mut self, class: &Arc<Class>, arguments: Arguments) -> Value {
         let computed = |arguments: &Arguments| {
@@ -57,6 +60,9 @@ impl Machine<'_> {
     pub(super) fn build(&mut self, class: &Arc<Class>, provenance: Provenance, arguments: Arguments) -> ObjectId {
         let instance = Instance { class: class.clone(), source: arguments.call, provenance };
         let object = self.run.journal.allocate(Owner::Instance(instance));
+        if !self.run.checks {
+            self.run.journal.now.fuel = self.run.journal.now.fuel.saturating_add(OBJECT_FUEL);
+        }
         if class.is_opaque {
             self.mark(object, Slot::Incomplete);
         }

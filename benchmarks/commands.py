@@ -20,7 +20,7 @@ COMMANDS = [
     ("tree --json level.py", "Shape7", None),
     ("diff level.py changed.py", "77.5", None),
     ("physics level.py", "Body3", None),
-    ("physics --svg level.py", "<svg", None),
+    ("physics --svg - level.py", "<svg", None),
 ]
 
 

@@ -39,7 +39,13 @@ Overlaps
   Ball starts 0.5 inside <Floor> & co
 ";
     assert_eq!(project.run(&["physics", "level.py"]).stdout, expected);
-    let svg = project.run(&["physics", "level.py", "--svg"]).stdout;
+    let svg = project.run(&["physics", "level.py", "--svg", "-"]).stdout;
+    for _created_then_replaced in 0..2 {
+        assert_eq!(project.run(&["physics", "level.py", "--svg", "out.svg"]).code, 0);
+        assert_eq!(project.read("out.svg"), svg);
+    }
+    let (scene, mistaken) = (project.read("level.py"), project.run(&["physics", "level.py", "--svg", "level.py"]));
+    assert!(mistaken.code == 2 && mistaken.stderr.contains("not an SVG") && project.read("level.py") == scene);
     assert_eq!(svg.matches("<polygon").count(), 6);
     assert!(svg.contains(">&lt;Floor&gt; &amp; co</text>") && !svg.contains("<Floor>"), "{svg}");
     let missing = project.run(&["physics", "absent.py"]);

@@ -1,9 +1,9 @@
 //! `scenelens physics`.
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use files::{FileId, Store};
+use files::{FileId, ReadError, Store};
 use model::{Cache, Scene, Session, Stage};
 use physics::{Body, Filter, Survey, label, number};
 
@@ -22,15 +22,16 @@ pub struct Arguments {
     /// The class to show, instead of the one that the engine would choose
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
-    /// Print a drawing of the colliders as SVG
-    #[arg(long)]
-    svg: bool,
+    /// Draw the colliders in this SVG file, or with `-` on standard output
+    #[arg(long, value_name = "OUT")]
+    svg: Option<PathBuf>,
     #[command(flatten)]
     environment: Environment,
 }
 
 pub fn run(arguments: Arguments) -> Result<Status, Failure> {
-    let (files, cache) = (Store::new(arguments.environment.options()?).snapshot(), Cache::default());
+    let store = Store::new(arguments.environment.options()?);
+    let (files, cache) = (store.snapshot(), Cache::default());
     let session = Session::new(&cache, &files);
     let scene = session
         .scene(&files.path(files.file_id(&arguments.path)), arguments.class.as_deref(), Stage::Ready)
@@ -41,13 +42,25 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
         terminal::warning(format!("{}: statements with syntax errors are left out", arguments.path.display()));
     }
     let survey = Survey::new(&session, file, &scene);
-    terminal::print(&if arguments.svg {
-        physics::svg(&scene, &survey, None)
-    } else {
-        text(&session, file, &scene, &survey)
-    })?;
+    let drawing = || physics::svg(&scene, &survey, None);
+    match &arguments.svg {
+        None => terminal::print(&text(&session, file, &scene, &survey))?,
+        Some(out) if out == "-" => terminal::print(&drawing())?,
+        Some(out) => save(&store, out, &drawing()).map_err(|error| format!("{}: {error}", out.display()))?,
+    }
     scene.limits.iter().for_each(terminal::warning);
     Ok(status)
+}
+
+/// Replaces nothing but a drawing, so that swapped arguments cannot cost a scene.
+fn save(store: &Store, path: &Path, svg: &str) -> Result<(), Box<dyn std::error::Error>> {
+    let file = store.file_id(path);
+    match store.snapshot().text(file) {
+        Err(ReadError::NotFound) => Ok(std::fs::write(path, svg)?),
+        Err(error) => Err(error.into()),
+        Ok(old) if old.is_empty() || old.starts_with('<') && old.contains("<svg") => Ok(store.write(file, svg)?),
+        Ok(_) => Err("the file is not an SVG drawing, so it is left as it is".into()),
+    }
 }
 
 fn text(session: &Session, file: FileId, scene: &Scene, survey: &Survey) -> String {

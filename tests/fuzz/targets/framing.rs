@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../server/scenelens/src/lsp/framing.rs"]
+#[path = "../../../server/scenelens/src/lsp/framing.rs"]
 mod framing;
 
 use std::io::BufReader;

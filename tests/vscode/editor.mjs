@@ -191,6 +191,10 @@ export class Editor {
     return this.node(name).and(this.page.locator(".selected")).waitFor();
   }
 
+  expectFocused(name) {
+    return this.node(name).and(this.page.locator(".selected.focused")).waitFor();
+  }
+
   /** Clicks a node, and gives the Inspector once it shows it. */
   async inspect(name) {
     await this.node(name).locator(".label-name").click();

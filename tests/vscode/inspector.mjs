@@ -19,7 +19,7 @@ const EDITS = [
   ["Player", "colour picker", (it) => it.fill("#ff8000"), '.png"', '.png", colour=(1.0, 0.502, 0.0, 1.0)'],
   ["Player", "texture", type("art/moth.png"), "keeper.png", "moth.png"],
   ["Player", "Reset position", (it) => it.click(), " position=Vec2(1.0, 2.0),", ""],
-  ["Rock", "shape radius", type("20"), "12.0", "20.0"],
+  ["Rock", "shape radius", type("20.5"), "12.0", "20.5"],
   ["Rock", "gravity_scale slider", (it) => it.fill("2.53"), '"static"', '"static", gravity_scale=2.5'],
   ["Rock", "collision_mask bit 2", (it) => it.click(), ", shape=", ", collision_mask=5, shape="],
 ];

@@ -8,7 +8,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-export const PATIENCE = Number(process.env.VSCODE_PATIENCE ?? 60_000);
+export const PATIENCE = 1000 * Number(process.env.SCENELENS_PATIENCE ?? 120);
 const EXTENSION = join(ROOT, "editor-extensions/vscode");
 const require = createRequire(join(EXTENSION, "package.json"));
 
@@ -61,9 +61,7 @@ export async function eventually(check) {
 /** `prepare` may add to the game's folder before it is opened. */
 export async function launch(prepare = () => {}) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "scenelens-")));
-  const [project, extensions, data] = ["lantern keeper", "extensions", "data"].map((name) =>
-    join(scratch, name),
-  );
+  const [project, extensions, data] = ["lantern keeper", "extensions", "data"].map((name) => join(scratch, name));
   const socket = join(scratch, "driver");
   cpSync(join(ROOT, "fixtures/demo"), project, { recursive: true });
   prepare(project);
@@ -106,8 +104,12 @@ export async function launch(prepare = () => {}) {
   const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid, "SIGKILL");
   process.on("exit", kill);
 
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  const browser = await require("playwright-core").chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  const browser = await require("playwright-core").chromium.launch({
+    executablePath: variable("CHROMIUM"),
+    args: CHROMIUM_FLAGS,
+    // Its sandbox cannot start as root.
+    chromiumSandbox: process.getuid?.() !== 0,
+  });
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
     permissions: ["clipboard-read", "clipboard-write"],

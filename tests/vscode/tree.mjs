@@ -45,7 +45,7 @@ export const tests = {
     await box.press("Enter");
     const renamed = LEVEL.replaceAll("Player", "Hero");
     await editor.expectText(renamed);
-    await editor.expectSelected("Hero");
+    await editor.expectFocused("Hero");
 
     await editor.inspect("Gun");
     await page.keyboard.press("Control+c");
@@ -61,12 +61,13 @@ export const tests = {
     await box.fill("Camera2D");
     await editor.pick("Camera2D");
     await editor.expectTree(["Level", " Hero", "  Gun", " Rock", "  Camera2D", " Clock"]);
-    await editor.expectSelected("Camera2D");
+    await editor.expectFocused("Camera2D");
 
     await editor.inspect("Clock");
     await page.keyboard.press("Alt+ArrowUp");
     await editor.expectTree(["Level", " Hero", "  Gun", " Clock", " Rock", "  Camera2D"]);
-    await editor.expectSelected("Clock");
+    await editor.expectFocused("Clock");
+    // That moves the outline to Rock, and leaves Clock selected.
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("Delete");
     await editor.expectTree(["Level", " Hero", "  Gun", " Clock"]);

@@ -124,8 +124,10 @@ export class SceneTreeView implements vscode.TreeDataProvider<string>, vscode.Tr
   /** For a key press. The arrow keys move the focus but not the selection, and VS Code tells us only of the selection. */
   async onFocusedRow(act: (key?: string) => Promise<void>): Promise<void> {
     await vscode.commands.executeCommand("list.selectAndPreserveFocus");
-    await act(this.view.selection[0]);
-    this.showSelection(true);
+    const [key] = this.view.selection;
+    await act(key);
+    // The next key press is for the node that this one added or renamed.
+    if (this.scenes.selected?.key !== key) this.showSelection(true);
   }
 
   private async revealSource(key: string): Promise<void> {

@@ -91,7 +91,7 @@ export class Row {
   private draw(): void {
     this.isStale = this.isTyping;
     if (this.isTyping) return;
-    const focused = this.editor.contains(document.activeElement) ? document.activeElement : null;
+    const focused = document.hasFocus() && this.editor.contains(document.activeElement) && document.activeElement;
     const field = {
       label: this.data.name,
       commit: (value: Value) => this.send({ kind: "set", value }),
@@ -101,7 +101,7 @@ export class Row {
     if (!focused) return;
     const controls = [...this.editor.querySelectorAll<HTMLElement>("[aria-label]")];
     const successor = controls.find((control) => control.ariaLabel === focused.ariaLabel);
-    if (document.hasFocus()) successor?.focus();
+    successor?.focus();
     if (successor instanceof HTMLInputElement) successor.select();
   }
 }

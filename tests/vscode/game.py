@@ -3,9 +3,10 @@
 import sys
 from pathlib import Path
 
-import scenelens_live
 from simvx.core import SceneTree, Vec2
 from simvx.core.scene_io import load_scene
+
+import scenelens_live
 
 file = Path(sys.argv[1])
 root = load_scene(str(file))

@@ -132,3 +132,11 @@ fn it_lists_a_pack_and_names_the_cause_when_it_cannot() {
         assert!(run.code == 2 && run.stderr.contains(cause), "{arguments:?}: {run:?}");
     }
 }
+
+#[test]
+fn an_accent_that_is_stored_apart_matters_except_on_macos() {
+    let project = TempProject::new(&[("main.py", &code("Texture('caf\u{e9}.png')")), ("cafe\u{301}.png", "")]);
+    let found = findings(&project);
+    assert_eq!(found.len(), usize::from(!cfg!(target_os = "macos")));
+    assert!(found.iter().all(|finding| finding.contains("wrong-case")), "{found:?}");
+}

@@ -105,7 +105,7 @@ fn paths_are_completed_one_name_at_a_time() {
         ("a.py", code("Sprite2D(texture='art/|)"), pictures),
         ("a.py", code("ART = Path(__file__).parent / 'art'\nTexture(ART / '|')"), pictures),
         ("a.py", code("OWL = 'art/|'\nTexture(OWL)"), pictures),
-        ("a.py", code("def art(name):\n    return Texture(f'art/{name}.png')\nart('o|')"), "a (1),birds/,owl"),
+        ("a.py", code("def art(name):\n    return Texture(f'art/{name}.png')\nart('|')"), "a (1),birds/,owl"),
         ("a.py", code("Texture(Path('art') / '|b' / 'jay.png')"), "birds"),
         ("a.py", code("AudioClip('art/|')"), "birds/,hoot.wav"),
         ("a.py", code("Resource('art.birds', '|')"), "jay.png"),

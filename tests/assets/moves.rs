@@ -125,3 +125,12 @@ fn what_cannot_be_proved_is_left_alone_and_named() {
         assert_eq!(project.read("scene.py"), code(body));
     }
 }
+
+#[test]
+fn a_project_that_is_no_game_is_left_alone() {
+    let text = "open('notes.txt')\nNAMES = ['notes.txt']\n";
+    let project = Project::new(&[("main.py", text), ("notes.txt", "")]);
+    fs::remove_file(project.path("simvx.toml")).unwrap();
+    assert_eq!(rename(&project, &[("notes.txt", "old.txt")]), None);
+    assert_eq!(project.read("main.py"), text);
+}

@@ -9,11 +9,13 @@ import shutil
 from pathlib import Path
 
 import simvx.graphics
+from simvx.core.audio_backend import NullAudioBackend
 from simvx.core.scene_io import load_scene
 from simvx.core.testing import SceneRunner
 
 import sandbox
 from product import REPOSITORY
+from test_assets import load_textures
 
 FIXTURES = REPOSITORY / "fixtures"
 CASES = sorted(path.parent for path in FIXTURES.glob("mistakes/cases/*/case.json"))
@@ -28,7 +30,10 @@ class HeadlessApp:
         pass
 
     def run(self, root):
-        SceneRunner().load(root).advance_frames(FRAMES, draw=True)
+        runner = SceneRunner()
+        runner.tree.install_audio_backend(NullAudioBackend())
+        runner.load(root).advance_frames(FRAMES, draw=True)
+        load_textures(root)
 
 
 def play(project: Path) -> None:

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use config::Subject;
-use files::FileId;
+use files::{FileId, Mark};
 use model::Basis;
 use model::uses::assets::{Access, AssetUse, Package};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,7 +43,11 @@ struct Signs {
 
 /// What other files write.
 #[derive(Default)]
-struct Writers(FxHashMap<FileId, (Basis, Vec<AssetUse>)>);
+struct Writers {
+    /// The files that may, and when they were chosen.
+    chosen: Option<(Mark, Vec<FileId>)>,
+    writes: FxHashMap<FileId, (Basis, Vec<AssetUse>)>,
+}
 
 impl<'a> Evidence<'a> {
     pub fn new<'u>(locator: &'a Locator, document: &'a Document, own: impl Iterator<Item = &'u AssetUse>) -> Self {
@@ -132,7 +136,7 @@ impl Signs {
     }
 }
 
-fn writes_of_others(locator: &Locator) -> Signs {
+fn choose_writers(locator: &Locator) -> Vec<FileId> {
     let (session, files) = (locator.session, locator.session.files());
     let mut writers = config::files_mentioning(session, locator.file, Subject::Writes);
     writers.retain(|other| *other != locator.file);
@@ -141,10 +145,20 @@ fn writes_of_others(locator: &Locator) -> Signs {
         (locator.folder.ancestors().position(|above| path.starts_with(above)), path)
     });
     writers.truncate(MAX_WRITERS);
+    writers
+}
+
+fn writes_of_others(locator: &Locator) -> Signs {
+    let (session, files) = (locator.session, locator.session.files());
     let memo = session.memo::<Writers>(locator.file);
-    let known = &mut memo.lock().0;
+    let Writers { chosen, writes: known } = &mut *memo.lock();
+    // Choosing searches every changed text, and the one being typed has no say in it.
+    let is_current =
+        |(mark, _): &(Mark, _)| files.changed_since(mark).is_some_and(|it| it.iter().all(|file| *file == locator.file));
+    let (mark, kept) = (files.mark(), chosen.take().filter(is_current));
+    let (_, writers) = chosen.insert((mark, kept.map_or_else(|| choose_writers(locator), |(_, writers)| writers)));
     known.retain(|other, (basis, _)| writers.contains(other) && basis.is_current(session));
-    for other in writers {
+    for &mut other in writers {
         if !known.contains_key(&other)
             && let Ok(analysis) = session.analysis(other)
         {

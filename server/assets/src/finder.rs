@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use files::{EntryKind, Listing, Snapshot};
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
 const NEVER_WALKED: [&str; 3] = ["node_modules", "__pycache__", "site-packages"];
 /// Beside one of the marks they hold copies of the assets. Anywhere else they are names like any other.
@@ -18,7 +19,7 @@ const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Found {
     Exact(PathBuf, EntryKind),
-    /// This path differs only in the case of its letters.
+    /// This path differs only in the case of its letters, or in how their accents are encoded.
     OtherCase(PathBuf),
     Missing,
 }
@@ -55,8 +56,10 @@ impl<'a> Finder<'a> {
                     let (folder, name) = (self.folder(&reached), name.to_string_lossy());
                     let exact = folder.listing.get(&name).map(|kind| (&*name, kind));
                     let Some(entry) = exact.or_else(|| folder.in_other_case(&name)) else { return Found::Missing };
+                    // macOS stores an accent apart from its letter, and Git joins them again for other systems.
+                    let is_same = exact.is_some() || cfg!(target_os = "macos") && entry.0.nfc().eq(name.nfc());
                     reached.push(entry.0);
-                    (kind, is_exact) = (entry.1, is_exact && exact.is_some());
+                    (kind, is_exact) = (entry.1, is_exact && is_same);
                 }
             }
         }
@@ -75,8 +78,9 @@ impl<'a> Finder<'a> {
 
 impl Folder {
     fn in_other_case(&self, name: &str) -> Option<(&str, EntryKind)> {
-        let index = || self.listing.entries().map(|(name, kind)| (name.to_lowercase(), (name.into(), kind))).collect();
-        self.by_lower_case.get_or_init(index).get(&name.to_lowercase()).map(|(name, kind)| (name.as_str(), *kind))
+        let folded = |name: &str| name.to_lowercase().nfc().collect::<String>();
+        let index = || self.listing.entries().map(|(name, kind)| (folded(name), (name.into(), kind))).collect();
+        self.by_lower_case.get_or_init(index).get(&folded(name)).map(|(name, kind)| (name.as_str(), *kind))
     }
 }
 

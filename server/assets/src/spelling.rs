@@ -73,7 +73,7 @@ impl Spelling {
             let twin = (path == old || !locator.exists(path)).then(|| twin(path, &old, new)).flatten();
             twin.unwrap_or_else(|| path.to_owned())
         };
-        let texts = self.follow(location, (&location.base, self.lead(location)), &moved)?;
+        let texts = self.follow(locator, location, (&location.base, self.lead(location)), &moved)?;
         let changed = self.parts.iter().zip(texts).filter(|(part, text)| location.text[part.range.clone()] != *text);
         changed.map(|(part, text)| Some((part, part.edit(&text)?))).collect()
     }
@@ -82,6 +82,7 @@ impl Spelling {
     /// `__file__` the path starts from.
     pub fn respelt(
         &self,
+        locator: &Locator,
         location: &Location,
         anchor: Option<&Path>,
         moved: &dyn Fn(&Path) -> PathBuf,
@@ -93,12 +94,13 @@ impl Spelling {
         let start = (&*moved(&location.base), lead.as_str());
         // Where no literal holds the file's own name, the folders before it must take the whole move.
         let along = |path: &Path| twin(path, &old, &new).unwrap_or_else(|| moved(path));
-        self.follow(location, start, moved).or_else(|| self.follow(location, start, &along))
+        self.follow(locator, location, start, moved).or_else(|| self.follow(locator, location, start, &along))
     }
 
     /// `base` is the folder that the path is then read from, and `lead` what then comes before the first part.
     fn follow(
         &self,
+        locator: &Locator,
         location: &Location,
         (base, lead): (&Path, &str),
         moved: &dyn Fn(&Path) -> PathBuf,
@@ -124,8 +126,10 @@ impl Spelling {
                         "" => way.push('.'),
                         _ => {}
                     }
-                    // A way back out of a folder needs that folder to be there.
-                    let is_stranded = way.starts_with("..") && from != base && moved(&from) != from;
+                    // A way back out of a folder needs that folder to be there, and to be no link.
+                    let files = locator.session.files();
+                    let is_linked = || *files.path(files.file_id(&from)) != *from;
+                    let is_stranded = way.starts_with("..") && (from != base && moved(&from) != from || is_linked());
                     if is_stranded || !self.may_climb && way.split('/').any(|name| name == "." || name == "..") {
                         return None;
                     }

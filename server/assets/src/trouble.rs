@@ -144,6 +144,18 @@ impl Judge<'_> {
             Found::Exact(path, _) if self.is_stand_in(reference, path) => Some(Problem::Empty),
             Found::Exact(_, kind) => needed.filter(|needed| needed != kind).map(|_| Problem::WrongKind(*kind)),
             Found::OtherCase(path) => Some(Problem::WrongCase(path.clone())),
+            // These loaders resolve a relative path first, which takes `..` past a folder that is not there.
+            Found::Missing
+                if matches!(reference.access(), Access::Load(Medium::Model | Medium::TileMap | Medium::Any))
+                    && !location.is_absolute()
+                    && location
+                        .text
+                        .split_once("..")
+                        .is_some_and(|(before, _)| !self.locator.exists(&location.base.join(before)))
+                    && self.locator.exists(&location.target()) =>
+            {
+                None
+            }
             // A build makes these.
             Found::Missing if reference.is_virtual() && location.text.starts_with("_ENGINE_") => None,
             Found::Missing => match self.locator.find(&self.locator.folder, Path::new(&location.text)) {

@@ -30,7 +30,7 @@ pub enum FileKind {
 
 impl FileKind {
     pub fn of(path: &Path) -> FileKind {
-        match path.extension().and_then(|extension| extension.to_str()) {
+        match path.extension().and_then(|extension| extension.to_str()).map(str::to_ascii_lowercase).as_deref() {
             Some("toml") if path.ends_with(MANIFEST) => FileKind::Manifest,
             Some("json") if path.ends_with(APP_CONFIG) => FileKind::AppConfig,
             Some("toml") if path.ends_with(FREEBODY_PROJECT) => FileKind::FreeBody,

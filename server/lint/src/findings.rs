@@ -83,6 +83,10 @@ impl<'a> Findings<'a> {
         self.kept.push(Diagnostic { code: self.code, severity: self.severity, message, span, fixes, related });
     }
 
+    pub fn is_full(&self) -> bool {
+        self.kept.len() == self.cap
+    }
+
     pub fn finish(mut self) -> Vec<Diagnostic> {
         if self.left_out > 0
             && let Some(last) = self.kept.iter_mut().max_by_key(|diagnostic| diagnostic.span)

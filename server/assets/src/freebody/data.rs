@@ -47,7 +47,7 @@ impl DataFile {
     pub fn parse(extension: &str, text: &str) -> DataFile {
         let mut data = DataFile::default();
         match config::toml::parse(text) {
-            Ok(root) => data.gather(extension, &root),
+            Ok(root) => data.gather(&extension.to_lowercase(), &root),
             Err(fault) => data.flaws.push(Flaw::Syntax(fault)),
         }
         data

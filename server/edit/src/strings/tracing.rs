@@ -94,7 +94,8 @@ impl<'a> Tracer<'a> {
         // What a function makes of its argument is not followed, as in `art("hero")`.
         let inner = (!gap.is_empty()).then(|| first_argument(self.session, written.origin)).flatten();
         let mut fillers = Vec::new();
-        for source in argument.into_iter().chain(inner).filter(|_| !gap.is_empty()) {
+        // An empty string, as one that is being typed, fills no gap and is a part all the same.
+        for source in argument.into_iter().chain(inner).filter(|it| !gap.is_empty() || it.span.len() == 2) {
             for pieces in self.spellings_at(source).iter() {
                 let whole = pieces.iter().map(|piece| piece.text.as_deref()).collect::<Option<String>>();
                 let within = match whole.filter(|_| pieces.len() == 1) {
@@ -319,7 +320,7 @@ fn joined(left: Spellings, right: Spellings) -> Spellings {
 pub fn path_parts(call: &Call) -> Option<Vec<&Expr>> {
     let receiver = call.function.as_attribute().map(|attribute| &attribute.value);
     let first = match call.function.last_name()?.as_str() {
-        "Path" | "str" | "fspath" | "abspath" | "realpath" | "join_paths" => None,
+        "Path" | "str" | "fspath" | "abspath" | "realpath" | "normpath" | "join_paths" => None,
         "join"
             if receiver.and_then(Expr::last_name).is_none_or(|module| module == "path") && call.arguments.len() > 1 =>
         {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use assets::{Found, Locator, Reference};
-use edit::strings::{Literal, Place};
+use edit::strings::Place;
 use files::{EntryKind, FileId};
 use model::Session;
 use syntax::Span;
 use syntax::ast::{Expr, ExprKind};
 
 pub struct Link {
-    /// A string without its quotes, or an f-string with them.
+    /// A plain string without its quotes, or any other with them.
     pub span: Span,
     /// Sorted, and never empty. A string that runs many times may lead to many.
     pub files: Vec<PathBuf>,
@@ -50,6 +50,7 @@ fn links_in(session: &Session, file: &Place, only: Option<u32>) -> Vec<Link> {
         let Some(site) = site.filter(|site| only.is_none() || document.statement_at(site.start) == only) else {
             continue;
         };
+        config::stop_if_cancelled(session.files());
         let found = sites.entry(site).or_default();
         if let Some(Found::Exact(path, EntryKind::File)) = locator.locate(&reference).map(|location| location.found) {
             found.push(path);
@@ -60,13 +61,18 @@ fn links_in(session: &Session, file: &Place, only: Option<u32>) -> Vec<Link> {
         strings.append(&mut sites);
     }
     for row in only.map_or(0..document.statements().len() as u32, |row| row..row + 1) {
+        config::stop_if_cancelled(session.files());
         document.statements()[row as usize].kind.walk(&mut |expr| {
+            let span = document.absolute(row, expr.span);
             // A site is met before the strings in it.
-            if let Some(found) = sites.remove(&document.absolute(row, expr.span)) {
+            if let Some(found) = sites.remove(&span) {
                 strings.extend(claims(file, row, expr, found));
             }
-            if let Some(path) = expr.as_str().and_then(|text| locator.suppose(text)) {
-                strings.entry(inside(file, row, expr)).or_insert_with(|| vec![path]);
+
+            let is_unclaimed =
+                || strings.range(Span::new(span.start, span.start)..Span::new(span.end, span.end)).next().is_none();
+            if let Some(path) = expr.as_str().filter(|_| is_unclaimed()).and_then(|text| locator.suppose(text)) {
+                strings.insert(inside(file, row, expr), vec![path]);
             }
         });
     }
@@ -97,7 +103,8 @@ fn is_string(expr: &Expr) -> bool {
 }
 
 fn inside(file: &Place, row: u32, string: &Expr) -> Span {
-    let whole =
-        string.as_str().and_then(|text| Literal::words(file, row, string).pop().filter(|(word, _)| word == text));
-    whole.map_or_else(|| file.document.absolute(row, string.span), |(_, literal)| literal.place.span)
+    let span = file.document.absolute(row, string.span);
+    // Only a text between two plain quotes is two bytes shorter than its source.
+    let is_plain = string.as_str().is_some_and(|text| text.len() + 2 == span.len() as usize);
+    if is_plain { Span::new(span.start + 1, span.end - 1) } else { span }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use assets::{Access, Found, Locator, Reference, Spelling};
+use assets::freebody::PROJECT_FILE;
+use assets::{Access, Found, Location, Locator, Reference, Spelling};
 use edit::strings::{Tracer, path_parts};
-use files::{FileId, FileKind, Snapshot};
+use files::{FileId, FileKind, Project, Snapshot};
 use model::Session;
 use rustc_hash::FxHashMap;
 use syntax::Edit;
@@ -36,7 +37,11 @@ pub fn follow_moves(workspace: Workspace, moves: &[(PathBuf, PathBuf)]) -> Renam
     let folders: BTreeSet<&Path> = moves.0.keys().filter_map(|old| old.parent()).collect();
     let projects: FxHashMap<_, _> =
         folders.iter().map(|it| files.project_at(it)).map(|it| (it.root.clone(), it)).collect();
-    let users: BTreeSet<FileId> = projects.values().flat_map(|project| assets::users(files, project)).collect();
+    let users: BTreeSet<FileId> = projects
+        .values()
+        .filter(|project| is_game(files, project))
+        .flat_map(|project| assets::users(files, project))
+        .collect();
     let users = Vec::from_iter(users);
     let needs: Vec<Need> =
         workspace.map(&users, |session, file| moves.needs(session, file)).into_iter().flatten().collect();
@@ -69,6 +74,14 @@ pub fn follow_moves(workspace: Workspace, moves: &[(PathBuf, PathBuf)]) -> Renam
     });
     // It refuses only a file with a syntax error, and none has an edit.
     Rename { warning, ..draft.finish(files, "").unwrap_or_default() }
+}
+
+/// The paths of other programs are not ours to edit.
+fn is_game(files: &Snapshot, project: &Project) -> bool {
+    let names_engine = |file: &FileId| files.text(*file).is_ok_and(|text| text.contains("simvx"));
+    project.has_manifest
+        || files.entry(&project.root, PROJECT_FILE).is_some()
+        || files.python_files(project).iter().any(names_engine)
 }
 
 /// With the links above it resolved. If it is a link itself, that is what moves.
@@ -107,7 +120,9 @@ impl Moves {
         let mut anchors = FxHashMap::default();
         let need = |reference: Reference| {
             let site = start.at(reference.span(file, &start.document)?);
-            let location = locator.locate(&reference).filter(|it| matches!(it.found, Found::Exact(..)))?;
+            // Where `..` follows a link, the text does not say where the path leads.
+            let is_plain = |it: &Location| matches!(&it.found, Found::Exact(path, _) if *path == it.target());
+            let location = locator.locate(&reference).filter(is_plain)?;
             let anchor = match &reference {
                 Reference::Code(asset) if Path::new(&location.text).is_absolute() => {
                     let origin = asset.written.origin;
@@ -117,7 +132,7 @@ impl Moves {
                 _ => None,
             };
             let spelling = Spelling::of(&mut tracer, file, &reference);
-            let texts = spelling.respelt(&location, anchor.as_deref(), &|path| self.apply(path));
+            let texts = spelling.respelt(&locator, &location, anchor.as_deref(), &|path| self.apply(path));
             let loses_package =
                 matches!(reference.access(), Access::Packaged(_)) && self.0.contains_key(&location.base);
             let mut need = Need { site, claims: Vec::new(), is_met: texts.is_some() && !loses_package };

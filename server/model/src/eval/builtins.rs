@@ -317,7 +317,9 @@ fn compute(name: &str, operands: &[Value]) -> Option<Value> {
         ("pathlib.Path", [_, ..]) => Some(Value::Path(joined()?.into())),
         ("os.path.join", [_, ..]) => text(&joined()?),
         ("os.path.dirname", [path]) => text(as_path(path)?.parent()?),
-        ("os.path.abspath" | "os.path.realpath", [path]) => text(&as_path(path).filter(|path| path.is_absolute())?),
+        ("os.path.abspath" | "os.path.realpath" | "os.path.normpath", [path]) => {
+            text(&as_path(path).filter(|path| path.is_absolute())?)
+        }
         _ => {
             let function = name.strip_prefix("math.")?;
             let numbers: Vec<f64> = operands.iter().map(Value::as_number).collect::<Option<_>>()?;

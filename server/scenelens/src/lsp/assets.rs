@@ -1,6 +1,6 @@
 //! Links to assets, and the edits that follow a moved one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ide::navigate::follow_moves;
@@ -22,12 +22,12 @@ pub fn offer(capabilities: &mut ServerCapabilities) {
 }
 
 pub fn links(request: &Request) -> Option<Vec<DocumentLink>> {
-    let uri = uris(request);
+    let names = names(request);
     let link = |link: ide::assets::Link| {
         let [file] = &link.files[..] else { return None };
         Some(DocumentLink {
             range: request.positions().range(link.span),
-            target: Some(uri(file)?),
+            target: Some(names.uri(file)?),
             tooltip: None,
             data: None,
         })
@@ -37,15 +37,13 @@ pub fn links(request: &Request) -> Option<Vec<DocumentLink>> {
 
 /// For editors that show no links.
 pub fn definition(request: &Request, offset: u32) -> Option<GotoDefinitionResponse> {
-    let (link, uri) = (ide::assets::link_at(&request.session, request.target.file, offset)?, uris(request));
-    let locations = link.files.iter().filter_map(|file| Some(Location::new(uri(file)?, Range::default())));
+    let (link, names) = (ide::assets::link_at(&request.session, request.target.file, offset)?, names(request));
+    let locations = link.files.iter().filter_map(|file| Some(Location::new(names.uri(file)?, Range::default())));
     Some(GotoDefinitionResponse::Array(locations.collect()))
 }
 
-fn uris(request: &Request) -> impl Fn(&Path) -> Option<Uri> {
-    let files = &request.view.files;
-    let names = Names::new(request.server, files, Some(request.target));
-    move |path| Some(names.target(files.file_id(path))?.uri)
+fn names<'a>(request: &Request<'a>) -> Names<'a> {
+    Names::new(request.server, &request.view.files, None)
 }
 
 pub async fn will_rename(server: &Arc<Server>, params: RenameFilesParams) -> Option<WorkspaceEdit> {

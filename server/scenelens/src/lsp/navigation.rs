@@ -1,6 +1,6 @@
 //! Definition, references, highlights, workspace symbols and rename.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use files::{FileId, Snapshot};
@@ -193,12 +193,16 @@ impl<'a> Names<'a> {
     }
 
     /// An editor drops the BOM of a file as it loads it, so that of an unopened file takes up no column.
-    pub fn target(&self, file: FileId) -> Option<Target> {
+    fn target(&self, file: FileId) -> Option<Target> {
         self.open.get(&file).cloned().or_else(|| {
             let path = self.files.path(file);
-            let spelt = self.folders.iter().find_map(|(root, uri)| uris::join(uri, path.strip_prefix(root).ok()?));
-            Some(Target::unopened(path.to_path_buf(), spelt.or_else(|| Uri::from_file_path(&path))?, file))
+            Some(Target::unopened(path.to_path_buf(), self.uri(&path)?, file))
         })
+    }
+
+    pub fn uri(&self, path: &Path) -> Option<Uri> {
+        let spelt = self.folders.iter().find_map(|(root, uri)| uris::join(uri, path.strip_prefix(root).ok()?));
+        spelt.or_else(|| Uri::from_file_path(path))
     }
 
     fn location(&self, place: &Place) -> Option<Location> {

@@ -53,11 +53,11 @@ const FREEBODY_PROJECT: (&str, &str) =
 pub(crate) struct Sites(Vec<(&'static Rule, Span, Arc<Trouble>)>);
 
 impl Sites {
-    fn of(session: &Session, file: FileId, document: &Document, is_proved: impl Fn(&Trouble) -> bool) -> Sites {
+    fn of(session: &Session, file: FileId, document: &Document) -> Sites {
         let mut seen = FxHashSet::default();
         let site = |trouble: Arc<Trouble>| {
             let (rule, span) = (rule_of(&trouble.problem), trouble.reference.span(file, document)?);
-            (is_proved(&trouble) && seen.insert((std::ptr::from_ref(rule), span))).then_some((rule, span, trouble))
+            seen.insert((std::ptr::from_ref(rule), span)).then_some((rule, span, trouble))
         };
         Sites(assets::troubles(session, file).into_iter().filter_map(site).collect())
     }
@@ -66,13 +66,13 @@ impl Sites {
         &self,
         (session, file): (&Session, FileId),
         rule: &Rule,
-        mut report: impl FnMut(Span, &mut dyn FnMut() -> Finding),
+        mut report: impl FnMut(Span, &Trouble, &mut dyn FnMut() -> Finding),
     ) {
         let mut own = self.0.iter().filter(|(other, ..)| std::ptr::eq(*other, rule)).peekable();
         if own.peek().is_some() {
             let locator = Locator::new(session, file);
             let mut advisor = Advisor::new(&locator);
-            own.for_each(|(_, span, trouble)| report(*span, &mut || describe(&mut advisor, trouble)));
+            own.for_each(|(_, span, trouble)| report(*span, trouble, &mut || describe(&mut advisor, trouble)));
         }
     }
 }
@@ -124,8 +124,13 @@ fn in_code(context: &Context, findings: &mut Findings, rule: &Rule) {
         let mut computed = sources.filter(|source| source.file == context.file && !is_literal(source));
         !computed.any(|source| names_changed_constant(context, source))
     };
-    let sites = context.assets.get_or_init(|| Sites::of(context.session, context.file, context.document, is_proved));
-    sites.report((context.session, context.file), rule, |span, describe| findings.report(span, describe));
+    let sites = context.assets.get_or_init(|| Sites::of(context.session, context.file, context.document));
+    sites.report((context.session, context.file), rule, |span, trouble, describe| {
+        // Those past the cap are only counted, and there may be thousands.
+        if findings.is_full() || is_proved(trouble) {
+            findings.report(span, describe);
+        }
+    });
 }
 
 /// Checks one of FreeBodyEngine's own files.
@@ -137,12 +142,12 @@ pub(crate) fn check(
 ) -> Result<Vec<Diagnostic>, ReadError> {
     let (document, text) = (session.files().document(file)?, session.files().text(file)?);
     let Some(data) = DataFile::read(session.files(), file) else { return Ok(Vec::new()) };
-    let (sites, statements) = (Sites::of(session, file, &document, |_| true), config::toml::statements(&text));
+    let (sites, statements) = (Sites::of(session, file, &document), config::toml::statements(&text));
     let run = |rule: &&'static Rule| {
         Reporter::run(rule, (&document, &statements), (settings, cap), |reporter| match rule.code {
             code if code == bad_asset_file::RULE.code => bad_asset_file::check(&data, reporter),
             code if code == bad_pack::RULE.code => bad_pack::check(session.files(), file, &data, reporter),
-            _ => sites.report((session, file), rule, |span, describe| reporter.report(span, describe)),
+            _ => sites.report((session, file), rule, |span, _, describe| reporter.report(span, describe)),
         })
     };
     Ok(RULES.iter().flat_map(run).collect())

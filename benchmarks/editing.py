@@ -27,25 +27,28 @@ class Fault:
     spreads: bool = False
 
 
+REST_SECONDS = 1.5
 UNDEFINED_NAME = Fault("`Vec3` to `Vec9`", "position=Vec3", "3", "9")
 MISSPELT_KEYWORD = Fault("Misspelt keyword", " mass", "s", "t", general=False)
 NEW_LINE = Fault("New line", "", "", "        self.add_child(Node3D(position=Vec9(0.0, 9.0, 0.0)))\n")
 PASTED = '        self.add_child(Node3D(name="Pasted{0}", position=Vec3({0}.0, 9.0, 0.0)))\n'
 PASTE = Fault("Paste of 20 lines", "", "", NEW_LINE.new + "".join(map(PASTED.format, range(19))))
+KEYSTROKE = Fault("Keystroke in an unfinished line", "", "", "        self.add_child(")
+TYPED = "Node3D(position=Vec3(1.0, 9.0, 2.0"
 DELETED_BRACKET = Fault("Deleted bracket", ")\n", ")", "", spreads=True)
 
 
 def faults(form: Form) -> list[Fault]:
     misspelt_class = [Fault("Misspelt class", form.body_class, form.body_class[-1], "x")] if form.body_class else []
-    return [UNDEFINED_NAME, *misspelt_class, MISSPELT_KEYWORD, NEW_LINE, PASTE, DELETED_BRACKET]
+    return [UNDEFINED_NAME, *misspelt_class, MISSPELT_KEYWORD, KEYSTROKE, NEW_LINE, PASTE, DELETED_BRACKET]
 
 
 @dataclass(frozen=True)
 class Measurement:
     spawn_milliseconds: list[float]
     edit_milliseconds: dict[Fault, list[float]]
-    # After the edits of each kind.
-    megabytes: dict[Fault, float]
+    # Straight after the first kind of edit, and at rest after them all.
+    megabytes: tuple[float, float]
 
 
 def opening(file: Path, text: str) -> bytes:
@@ -62,7 +65,7 @@ class OpenScene:
     def wait_for(self, faulty_rows: set[int], frames: bytes, *, spreads: bool = False) -> float:
         """Send frames, and return the milliseconds until errors and warnings stand on just these rows.
 
-        A fault that spreads must be reported on its row or the next, and may be on any other too.
+        A fault that spreads must be reported on its row or one of the next two, and may be on any other too.
         """
         pull = ("textDocument/diagnostic", {"textDocument": {"uri": self.uri}})
         frames += self.client.request(*pull)
@@ -73,7 +76,7 @@ class OpenScene:
             if "result" in response:
                 items = [item for item in response["result"]["items"] if item["severity"] <= 2]
                 found = {item["range"]["start"]["line"] for item in items}
-                if found == faulty_rows or (spreads and any(found & {row, row + 1} for row in faulty_rows)):
+                if found == faulty_rows or (spreads and any(found & {row, row + 1, row + 2} for row in faulty_rows)):
                     return seconds * 1000
             if seconds > PATIENCE_SECONDS:
                 raise BenchmarkError(
@@ -96,7 +99,19 @@ def body_rows(lines: list[str]) -> list[int]:
     return sorted(rows, key=lambda row: abs(row - len(lines) // 2))
 
 
-def measure(tool: Tool, scene: Path, chosen: list[Fault], spawns: int, edits: int) -> Measurement:
+def time_keystrokes(opened: OpenScene, row: int, count: int) -> list[float]:
+    """Types on in a new line whose bracket is never closed, and takes the line away again."""
+    line = KEYSTROKE.new
+    opened.wait_for({row}, opened.change(row, 0, "", line + "\n"), spreads=True)
+    times = []
+    for letter in TYPED[:count]:
+        times.append(opened.wait_for({row}, opened.change(row, len(line), "", letter), spreads=True))
+        line += letter
+    opened.wait_for(set(), opened.change(row, 0, line + "\n", ""))
+    return times
+
+
+def measure(tool: Tool, scene: Path, chosen: list[Fault], spawns: int, edits: int, rest: float = 0) -> Measurement:
     lines = scene.read_text(encoding="utf-8").splitlines(keepends=True)
     # Each pair of edits has a line of its own near the middle, so that no tool has met the faulty text before.
     candidates = body_rows(lines)
@@ -123,26 +138,31 @@ def measure(tool: Tool, scene: Path, chosen: list[Fault], spawns: int, edits: in
 
             opened.wait_for(set(), opened.change(first_row, column(first_row, first), first.new, first.old))
             edit_times: dict[Fault, list[float]] = {fault: [] for fault in chosen}
-            megabytes = {}
+            megabytes = 0.0
             for fault, times in edit_times.items():
+                if fault is KEYSTROKE:
+                    times += time_keystrokes(opened, rows[0], edits)
+                    continue
                 for row in rows:
                     frames = opened.change(row, column(row, fault), fault.old, fault.new)
                     times.append(opened.wait_for({row}, frames, spreads=fault.spreads))
                     times.append(opened.wait_for(set(), opened.change(row, column(row, fault), fault.new, fault.old)))
-                megabytes[fault] = client.resident_megabytes()
-            return Measurement(spawn_times, edit_times, megabytes)
+                megabytes = megabytes or client.resident_megabytes()
+            time.sleep(rest)
+            return Measurement(spawn_times, edit_times, (megabytes, client.resident_megabytes()))
 
 
 def report(form: Form, run: Run) -> None:
-    every = faults(form)
+    every, rest = faults(form), 0 if run.quick else REST_SECONDS
     general = [fault for fault in every if fault.general]
     for nodes in run.sizes:
         scene = scenes.write_scene(run.scratch, form, nodes)
         results = [
-            measure(tool, scene, every if tool is run.ours else general, run.starts, run.edits) for tool in run.tools
+            measure(tool, scene, every if tool is run.ours else general, run.starts, run.edits, rest)
+            for tool in run.tools
         ]
         rows: list[Row] = [("Spawn to diagnostics", [statistics.median(each.spawn_milliseconds) for each in results])]
         rows += [(fault.title, [each.edit_milliseconds.get(fault) for each in results]) for fault in every]
-        for title, fault in [("one-character edits", UNDEFINED_NAME), ("all edits", every[-1])]:
-            rows.append((f"Resident MB after {title}", [each.megabytes[fault] for each in results]))
+        rows.append(("Resident MB after one-character edits", [each.megabytes[0] for each in results]))
+        rows.append(("Resident MB at rest after all edits", [each.megabytes[1] for each in results]))
         print_table(f"{form.title}, {nodes:,} nodes, {scene.stat().st_size / 1000:,.0f} KB", names(run.tools), rows)

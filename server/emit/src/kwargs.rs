@@ -84,7 +84,7 @@ pub(crate) fn state(scene: &Scene, index: usize) -> (Vec<(&Name, &Value)>, Kwarg
         }
         verdict == Some(false)
     });
-    held.sort_by_key(|(name, _)| keyword_rank(class, name));
+    held.sort_by_cached_key(|(name, _)| keyword_rank(class, name));
     (held, kwargs)
 }
 

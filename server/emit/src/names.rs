@@ -8,11 +8,16 @@ use unicode_general_category::{GeneralCategory as Category, get_general_category
 pub(crate) const CORE: &str = "simvx.core";
 
 /// Python's keywords in lower case, hard and soft, and `self`.
-const RESERVED: [&str; 37] = [
-    "_", "and", "as", "assert", "async", "await", "break", "case", "class", "continue", "def", "del", "elif", "else",
-    "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "match", "nonlocal", "not",
-    "or", "pass", "raise", "return", "self", "try", "type", "while", "with", "yield",
-];
+#[rustfmt::skip]
+fn is_reserved(name: &str) -> bool {
+    matches!(
+        name,
+        "_" | "and" | "as" | "assert" | "async" | "await" | "break" | "case" | "class" | "continue" | "def" | "del"
+            | "elif" | "else" | "except" | "finally" | "for" | "from" | "global" | "if" | "import" | "in" | "is"
+            | "lambda" | "match" | "nonlocal" | "not" | "or" | "pass" | "raise" | "return" | "self" | "try" | "type"
+            | "while" | "with" | "yield"
+    )
+}
 
 /// What Python's `isdigit` accepts beyond decimal digits, such as `²` and `①`.
 const OTHER_DIGITS: [RangeInclusive<u32>; 20] = [
@@ -49,8 +54,10 @@ pub fn var_name_base(name: &str) -> String {
     if base.contains([' ', '-']) {
         base = base.replace([' ', '-'], "_");
     }
-    base.retain(|letter| letter == '_' || is_alphanumeric(letter));
-    if base.chars().next().is_none_or(is_digit) || RESERVED.binary_search(&base.as_str()).is_ok() {
+    if !base.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        base.retain(|letter| letter == '_' || is_alphanumeric(letter));
+    }
+    if base.chars().next().is_none_or(is_digit) || is_reserved(&base) {
         base.insert_str(0, "node_");
     }
     base
@@ -61,7 +68,7 @@ pub fn is_named_after(local: &str, node: &str) -> bool {
     let is_count = |count: &str| !count.is_empty() && count.bytes().all(|byte| byte.is_ascii_digit());
     // Most locals are the name in lower case, which takes no allocation to see.
     let is_lowered = local.bytes().eq(node.bytes().map(|byte| byte.to_ascii_lowercase()));
-    if is_lowered && node.is_ascii() && RESERVED.binary_search(&local).is_err() {
+    if is_lowered && node.is_ascii() && !is_reserved(local) {
         return true;
     }
     let rest = local.strip_prefix(&var_name_base(node));

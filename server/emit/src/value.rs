@@ -33,10 +33,11 @@ pub fn emit_value(value: &Value, used: &mut UsedTypes) -> Result<String, NoSourc
 }
 
 pub(crate) fn spell(value: &Value, used: &mut UsedTypes, locals: &Locals) -> Result<String, NoSource> {
-    let mut speller = Speller { text: String::with_capacity(32), names: Vec::new(), locals };
+    let mut speller = Speller { text: String::with_capacity(64), used, names: Vec::new(), locals };
     speller.value(value)?;
-    used.extend(speller.names);
-    Ok(speller.text)
+    let Speller { text, names, .. } = speller;
+    used.extend(names);
+    Ok(text)
 }
 
 /// Each of the constructor's parameters, with what the object keeps of it.
@@ -106,6 +107,8 @@ impl Float for f64 {}
 
 struct Speller<'a> {
     text: String,
+    used: &'a UsedTypes,
+    /// Those that it uses besides.
     names: Vec<Name>,
     locals: &'a Locals,
 }
@@ -151,11 +154,18 @@ impl Speller<'_> {
         let wide: f64 = number.into();
         let thousandths = (wide.abs() * 1000.0 + 0.5) as u32;
         if thousandths < 1_000_000 && narrow((f64::from(thousandths) / 1000.0).copysign(wide)) == number {
-            let digit = |unit: u32| char::from(b'0' + (thousandths / unit % 10) as u8);
-            let whole = [100_000, 10_000, 1000].into_iter().filter(|unit| *unit == 1000 || thousandths >= *unit);
-            let part = [100, 10, 1].into_iter().filter(|unit| *unit == 100 || !thousandths.is_multiple_of(unit * 10));
             self.text.extend(wide.is_sign_negative().then_some('-'));
-            return self.text.extend(whole.map(digit).chain(['.']).chain(part.map(digit)));
+            for unit in [100_000, 10_000, 1000, 100, 10, 1] {
+                let is_padding =
+                    unit > 1000 && thousandths < unit || unit < 100 && thousandths.is_multiple_of(unit * 10);
+                if unit == 100 {
+                    self.text.push('.');
+                }
+                if !is_padding {
+                    self.text.push(char::from(b'0' + (thousandths / unit % 10) as u8));
+                }
+            }
+            return;
         }
         let repr = Value::float_repr(number);
         match repr.split_once('+') {
@@ -170,8 +180,11 @@ impl Speller<'_> {
     }
 
     fn open_call(&mut self, name: &str) {
-        self.names.push(name.into());
-        self.text.extend([name, "("]);
+        if !self.used.contains(name) {
+            self.names.push(name.into());
+        }
+        self.text += name;
+        self.text.push('(');
     }
 
     /// Goes before each item in brackets.

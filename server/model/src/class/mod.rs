@@ -7,10 +7,12 @@ pub(crate) mod habits;
 pub(crate) mod property;
 pub(crate) mod summary;
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashTable;
 use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use syntax::ast::Name;
 
 pub use enumeration::Enumeration;
@@ -47,7 +49,8 @@ pub struct Class {
     pub(crate) merges_properties: bool,
     pub(crate) depth: u8,
     ancestors: Vec<Arc<Class>>,
-    index: FxHashMap<Name, u32>,
+    /// Of `members`. One hash of a name serves a whole MRO.
+    index: HashTable<u32>,
     own_properties: Option<Properties>,
     initialisers: OnceLock<Vec<Initialiser>>,
     hooks: OnceLock<[Vec<Name>; 2]>,
@@ -126,14 +129,17 @@ impl Class {
             bases.clear();
         }
         let ancestors = order.unwrap_or_default();
-        let index: FxHashMap<Name, u32> =
-            members.iter().zip(0..).map(|(member, at)| (member.name.clone(), at)).collect();
+        let mut index = HashTable::with_capacity(members.len());
+        let name_at = |at: &u32| members[*at as usize].name.as_str();
+        for at in 0..members.len() as u32 {
+            let is_it = |other: &u32| name_at(other) == name_at(&at);
+            index.entry(hash(name_at(&at)), is_it, |other| hash(name_at(other))).insert(at);
+        }
+        let has = |name: &str| members.iter().any(|member| member.name == name);
         let inherited_role = ancestors.iter().map(|ancestor| ancestor.role).find(|role| *role != Role::Plain);
         let role = match (module.as_ref().and_then(|_| engine_role(&name)), inherited_role) {
             (Some(role), _) => role,
-            (_, Some(Role::Property(_))) if index.contains_key("__set__") || index.contains_key("__init__") => {
-                Role::Property(PropertyKind::Custom)
-            }
+            (_, Some(Role::Property(_))) if has("__set__") || has("__init__") => Role::Property(PropertyKind::Custom),
             (_, Some(Role::Vector(_) | Role::Quat) | None) => Role::Plain,
             (_, Some(role)) => role,
         };
@@ -189,12 +195,17 @@ impl Class {
     }
 
     pub fn own_member(&self, name: &str) -> Option<&Member> {
-        self.index.get(name).map(|at| &self.members[*at as usize])
+        self.hashed_member(hash(name), name)
+    }
+
+    fn hashed_member(&self, hash: u64, name: &str) -> Option<&Member> {
+        self.index.find(hash, |at| self.members[*at as usize].name == name).map(|at| &self.members[*at as usize])
     }
 
     /// A member, and the class in the MRO that has it.
     pub fn member(self: &Arc<Self>, name: &str) -> Option<(&Arc<Class>, &Member)> {
-        self.mro().find_map(|class| Some((class, class.own_member(name)?)))
+        let hash = hash(name);
+        self.mro().find_map(|class| Some((class, class.hashed_member(hash, name)?)))
     }
 
     /// The member that `super()` finds from a method of `after`.
@@ -296,6 +307,10 @@ impl Properties {
         }
         Some(table)
     }
+}
+
+fn hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
 }
 
 /// The engine's classes whose behaviour the evaluator implements.

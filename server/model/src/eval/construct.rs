@@ -32,7 +32,7 @@ impl Machine<'_> {
             Role::Vector(dimension) => {
                 let numbers = self.numbers(&arguments, &["x", "y", "z"]);
                 numbers
-                    .and_then(|numbers| Vector::from_arguments(dimension, &numbers))
+                    .and_then(|(numbers, count)| Vector::from_arguments(dimension, &numbers[..count]))
                     .map_or_else(|| computed(&arguments), Value::Vector)
             }
             Role::Quat => self.quat(&arguments).unwrap_or_else(|| computed(&arguments)),
@@ -70,21 +70,23 @@ impl Machine<'_> {
         object
     }
 
-    /// The arguments in order, when keywords carry on where the positional ones stop.
-    fn numbers(&mut self, arguments: &Arguments, names: &[&str]) -> Option<Vec<Value>> {
+    /// The arguments in order and their count, when keywords carry on where the positional ones stop.
+    fn numbers(&mut self, arguments: &Arguments, names: &[&str]) -> Option<([Value; 4], usize)> {
         let is_in_order = arguments
             .list
             .iter()
             .zip(names)
             .all(|(argument, name)| argument.keyword.as_deref().is_none_or(|keyword| keyword == *name));
         let is_closed = !arguments.open_positional && !arguments.open_keywords;
-        (is_in_order && is_closed)
-            .then(|| arguments.list.iter().map(|argument| self.contents(&argument.value)).collect())
+        let number = |at: usize| arguments.list.get(at).map_or(Value::None, |argument| self.contents(&argument.value));
+        (is_in_order && is_closed && arguments.list.len() <= names.len())
+            .then(|| (std::array::from_fn(number), arguments.list.len()))
     }
 
     fn quat(&mut self, arguments: &Arguments) -> Option<Value> {
         let mut components = [1.0, 0.0, 0.0, 0.0];
-        match &self.numbers(arguments, &["w", "x", "y", "z"])?[..] {
+        let (numbers, count) = self.numbers(arguments, &["w", "x", "y", "z"])?;
+        match &numbers[..count] {
             [quat @ Value::Quat(_)] => return Some(quat.clone()),
             numbers => {
                 for (index, number) in numbers.iter().enumerate() {
@@ -344,7 +346,7 @@ impl Machine<'_> {
 
     /// Adds a keyword's value to those that a constructor sets, if the keyword is a property or a view.
     fn construct_value(&mut self, class: &Arc<Class>, argument: Argument, values: &mut Vec<DictEntry>) -> bool {
-        let keyword = argument.keyword.clone().unwrap_or_default();
+        let Some(keyword) = &argument.keyword else { return false };
         let mut set = |argument: Argument| {
             let entry = argument.into_entry();
             match values.iter_mut().find(|earlier| earlier.key.same(&entry.key)) {
@@ -352,18 +354,18 @@ impl Machine<'_> {
                 None => values.push(entry),
             }
         };
-        if let Some(property) = class.property(&keyword) {
+        if let Some(property) = class.property(keyword) {
             // A subclass may have replaced the Property with a Python `property`, which then takes the value.
             let is_shadowed = !class.is_engine()
-                && !class.member(&keyword).is_some_and(|(_, member)| matches!(member.value, Value::Property(_)));
+                && !class.member(keyword).is_some_and(|(_, member)| matches!(member.value, Value::Property(_)));
             let value =
-                if is_shadowed { Value::RUNTIME } else { self.validate(class, &keyword, property, &argument, true) };
+                if is_shadowed { Value::RUNTIME } else { self.validate(class, keyword, property, &argument, true) };
             set(Argument { value, ..argument });
             return true;
         }
-        let is_view = class.views().iter().any(|view| view.as_str() == Some(&keyword));
+        let is_view = class.views().iter().any(|view| view.as_str() == Some(keyword));
         if is_view {
-            self.split_view(class, &keyword, &argument).into_iter().flatten().for_each(set);
+            self.split_view(class, keyword, &argument).into_iter().flatten().for_each(set);
         }
         is_view
     }

@@ -25,11 +25,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn eval_written(&mut self, expr: &Expr) -> (Value, Written) {
-        let at = self.at(expr.span);
-        let (value, origin) = match &expr.kind {
-            ExprKind::Name(name) => self.load(name, expr.span),
-            _ => (self.eval(expr), None),
+        let ExprKind::Name(name) = &expr.kind else {
+            let at = self.at(expr.span);
+            return (self.eval(expr), at.into());
         };
+        let ((value, origin), at) = (self.load(name, expr.span), self.at(expr.span));
         (value, Written { at, origin: origin.unwrap_or(at) })
     }
 

@@ -17,6 +17,8 @@ use crate::source::Written;
 use crate::value::{ObjectId, Value};
 
 const NONE: u32 = u32::MAX;
+/// Up to so many named cells of an owner are found by going through them, which is quicker than a large table.
+const MAX_UNINDEXED: u32 = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Space {
@@ -107,6 +109,7 @@ struct OwnerRecord {
     step: u32,
     slots: [u32; SLOTS],
     first_cell: u32,
+    named_cells: u32,
 }
 
 #[derive(Debug, Default)]
@@ -126,8 +129,8 @@ pub(crate) struct Journal {
     entries: Vec<Entry>,
     origins: Vec<Written>,
     cells: Vec<Cell>,
-    /// Each with its hash.
-    named_cells: HashTable<(u32, u32)>,
+    /// Those of owners that have many, each with its hash.
+    named_cells: HashTable<(CellId, u32)>,
     owners: Vec<OwnerRecord>,
     /// Linked lists of (step, next).
     readers: Vec<(u32, u32)>,
@@ -147,7 +150,7 @@ impl Journal {
     /// Room for a file of this many rows. Untouched room costs nothing, while each doubling leaves its old half behind.
     pub fn for_rows(rows: usize, is_replayable: bool) -> Journal {
         // A short file mostly runs the code of others.
-        let rows = rows + (8 * rows).min(4096);
+        let rows = rows.max((8 * rows).min(2048));
         Journal {
             is_replayable,
             steps: Vec::with_capacity(rows + 16),
@@ -182,7 +185,13 @@ impl Journal {
                 _ => self.diverge(),
             }
         }
-        self.owners.push(OwnerRecord { owner, step: self.step, slots: [NONE; SLOTS], first_cell: NONE });
+        self.owners.push(OwnerRecord {
+            owner,
+            step: self.step,
+            slots: [NONE; SLOTS],
+            first_cell: NONE,
+            named_cells: 0,
+        });
         self.now.owners += 1;
         ObjectId(id)
     }
@@ -218,23 +227,20 @@ impl Journal {
         if let Space::Slot(slot) = space {
             return Some(record.slots[slot as usize]).filter(|cell| *cell != NONE).map(CellId);
         }
-        if record.first_cell == NONE {
-            return None;
-        }
-        let is_it = |(cell, _): &(u32, u32)| {
-            let cell = &self.cells[*cell as usize];
-            cell.owner == owner && cell.space == space && cell.name == name
+        let is_it = |cell: &CellId| {
+            let cell = self.cell(*cell);
+            cell.name == name && cell.owner == owner && cell.space == space
         };
-        self.named_cells.find(spread(hash(owner, name)), is_it).map(|(cell, _)| CellId(*cell))
+        if record.named_cells <= MAX_UNINDEXED {
+            return chain(&self.cells, record.first_cell).find(is_it);
+        }
+        self.named_cells.find(spread(hash(owner, name)), |(cell, _)| is_it(cell)).map(|(cell, _)| *cell)
     }
 
     /// An owner's named cells in one space, oldest first.
     pub fn cells_of(&self, owner: ObjectId, space: Space) -> Vec<CellId> {
-        let link = |cell: u32| (cell != NONE).then_some(cell);
-        let newest_first = std::iter::successors(link(self.owners[owner.0 as usize].first_cell), |cell| {
-            link(self.cells[*cell as usize].next_of_owner)
-        });
-        let mut cells: Vec<CellId> = newest_first.map(CellId).filter(|cell| self.cell(*cell).space == space).collect();
+        let newest_first = chain(&self.cells, self.owners[owner.0 as usize].first_cell);
+        let mut cells: Vec<CellId> = newest_first.filter(|cell| self.cell(*cell).space == space).collect();
         cells.reverse();
         cells
     }
@@ -340,15 +346,23 @@ impl Journal {
     fn create(&mut self, owner: ObjectId, space: Space, name: Name) -> CellId {
         let id = self.cells.len() as u32;
         let record = &mut self.owners[owner.0 as usize];
-        let mut next_of_owner = NONE;
         if let Space::Slot(slot) = space {
             record.slots[slot as usize] = id;
-        } else {
-            next_of_owner = std::mem::replace(&mut record.first_cell, id);
-            let hash = hash(owner, &name);
-            self.named_cells.insert_unique(spread(hash), (id, hash), |(_, hash)| spread(*hash));
+            self.cells.push(Cell { owner, space, name, latest: NONE, next_of_owner: NONE });
+            return CellId(id);
         }
+        let next_of_owner = std::mem::replace(&mut record.first_cell, id);
         self.cells.push(Cell { owner, space, name, latest: NONE, next_of_owner });
+        record.named_cells += 1;
+        let unindexed = match record.named_cells.checked_sub(MAX_UNINDEXED + 1) {
+            None => 0,
+            Some(0) => record.named_cells,
+            Some(_) => 1,
+        };
+        for cell in chain(&self.cells, id).take(unindexed as usize) {
+            let hash = hash(owner, &self.cells[cell.0 as usize].name);
+            self.named_cells.insert_unique(spread(hash), (cell, hash), |(_, hash)| spread(*hash));
+        }
         CellId(id)
     }
 
@@ -449,6 +463,12 @@ fn renames(cell: &Cell, old: &Value, new: &Value) -> bool {
         (Space::Slot(slot), ..) => matches!(slot, Slot::Parent | Slot::Children),
         (space, ..) => space == Space::Attribute && cell.name == "name",
     }
+}
+
+/// An owner's named cells, from this one back to its oldest.
+fn chain(cells: &[Cell], newest: u32) -> impl Iterator<Item = CellId> {
+    let link = |cell: u32| (cell != NONE).then_some(CellId(cell));
+    std::iter::successors(link(newest), move |cell| link(cells[cell.0 as usize].next_of_owner))
 }
 
 fn keep(origins: &mut Vec<Written>, origin: Option<Written>) -> u32 {

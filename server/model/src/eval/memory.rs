@@ -161,7 +161,7 @@ impl Machine<'_> {
 
 /// Replaces each container in `value` by what `contents` gives for it.
 pub(crate) fn freeze(value: &Value, keep_objects: bool, contents: &mut impl FnMut(&Value) -> Value) -> Value {
-    if value.depth() == 0 && value.is_data() {
+    if value.is_scalar() {
         return value.clone();
     }
     Freezer { keep_objects, contents, budget: MAX_ITEMS }.freeze(value, 0)

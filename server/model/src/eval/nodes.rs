@@ -276,18 +276,21 @@ impl Machine<'_> {
 
     /// The hooks of a subtree that enters the tree: `on_enter_tree` from the top down, then `on_ready` from the bottom up.
     fn start(&mut self, node: ObjectId) {
-        let mut entering = Vec::new();
+        let (mut entering, mut has_hooks) = (Vec::new(), false);
         self.visit(
             node,
             None,
             0,
             &mut |machine, node, doubtful| {
-                if !machine.instance(node).class.startup_hooks(Hook::EnterTree).is_empty() {
-                    entering.push((node, doubtful));
-                }
+                let class = &machine.instance(node).class;
+                entering.extend(class.startup_hooks(Hook::EnterTree).first().map(|_| (node, doubtful)));
+                has_hooks |= !entering.is_empty() || !class.startup_hooks(Hook::Ready).is_empty();
             },
             &mut |_, _, _| {},
         );
+        if !has_hooks {
+            return;
+        }
         entering.into_iter().for_each(|(node, doubtful)| self.run_hooks(node, Hook::EnterTree, doubtful));
         self.visit(node, None, 0, &mut |_, _, _| {}, &mut |machine, node, doubtful| {
             if !machine.instance(node).class.startup_hooks(Hook::Ready).is_empty()

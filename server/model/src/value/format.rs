@@ -87,6 +87,9 @@ fn is_plainly_printable(letter: char) -> bool {
 impl Value {
     /// A string literal, in double quotes unless they need more escapes than single ones.
     pub fn write_quoted(out: &mut impl Write, text: &str, is_printable: fn(char) -> bool) -> fmt::Result {
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
+            return ["\"", text, "\""].into_iter().try_for_each(|part| out.write_str(part));
+        }
         let quote = if text.matches('"').count() > text.matches('\'').count() { '\'' } else { '"' };
         out.write_char(quote)?;
         for letter in text.chars() {

@@ -331,11 +331,26 @@ impl Value {
         }
     }
 
+    #[inline]
     pub(crate) fn depth(&self) -> u8 {
         self.size().depth
     }
 
+    #[inline]
     fn size(&self) -> Size {
+        if self.is_scalar() { Size { values: 1, depth: 0 } } else { self.size_of_compound() }
+    }
+
+    /// Data that holds no other value.
+    #[inline]
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(
+            self,
+            Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Str(_) | Value::Vector(_)
+        )
+    }
+
+    fn size_of_compound(&self) -> Size {
         match self {
             Value::Tuple(items) | Value::List(items) | Value::Set(items) => items.size,
             Value::Dict(dict) | Value::Record(_, dict) => dict.size,

@@ -18,6 +18,8 @@ use super::uris;
 const SHORT_PAUSE: Duration = Duration::from_millis(50);
 /// The workspace waits as long as its last check took, within these bounds.
 const LONG_PAUSE: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(5));
+/// The pause after which freed memory is given back. While typing goes on, it is soon needed again.
+const RELEASE_PAUSE: Duration = Duration::from_secs(1);
 /// Between two rescans comes a rest of at least this, and of `REST_FACTOR` times the cost of one. So neither a client
 /// that polls nor one that opens file after file can keep us busy.
 const MIN_REST: Duration = Duration::from_millis(250);
@@ -37,7 +39,12 @@ pub async fn run(server: Arc<Server>) {
     let mut next = Next::Idle;
     loop {
         match next {
-            Next::Idle => server.wake.notified().await,
+            Next::Idle => {
+                if tokio::time::timeout(RELEASE_PAUSE, server.wake.notified()).await.is_err() {
+                    server.foreground.spawn(async { crate::allocator::release_unused() });
+                    server.wake.notified().await;
+                }
+            }
             Next::At(time) => drop(tokio::time::timeout_at(time.into(), server.wake.notified()).await),
             Next::Again => {}
         }

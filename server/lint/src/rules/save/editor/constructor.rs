@@ -41,6 +41,8 @@ impl Constructor {
         let Some(function) = function else { return constructor };
         constructor.locals.reserve((rows[function as usize].block_end - function) as usize / 2);
         let mut searched = FxHashSet::default();
+        let is_method = |row: &u32| rows[*row as usize].traits.contains(Traits::DEFINES_FUNCTION);
+        let has_helpers = document.children(Some(class)).filter(is_method).nth(1).is_some();
         for row in document.children(Some(function)) {
             let statement = &rows[row as usize];
             if statement.traits.contains(Traits::CALLS_SUPER_INIT) && statement.block_end == row + 1 {
@@ -52,7 +54,8 @@ impl Constructor {
                 constructor.locals.get_mut(name).into_iter().for_each(|local| local.added = Some(row));
                 continue;
             }
-            if constructor.out_of_reach.is_none() && adds_out_of_reach(document, class, row, &mut searched) {
+            let may_add = has_helpers || statement.block_end > row + 1;
+            if may_add && constructor.out_of_reach.is_none() && adds_out_of_reach(document, class, row, &mut searched) {
                 constructor.out_of_reach = Some(row);
             }
         }

@@ -13,6 +13,7 @@ use crate::cli::{Failure, Status};
 pub(super) fn document_for(files: &Snapshot, file: FileId) -> Result<Option<FileId>, Failure> {
     let path = files.path(file);
     let root = match files.kind(file) {
+        _ if live::scene_file(&path).is_some() => return Ok(None),
         _ if stage::is_candidate(files, file) && !path.is_dir() => return Ok(Some(file)),
         FileKind::StageScript => path.parent().unwrap_or(&path),
         _ if path.is_dir() && files.entry(&path, "an.toml").is_some() => &path,

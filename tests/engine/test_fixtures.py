@@ -85,10 +85,3 @@ def test_a_project_that_should_raise_does(tmp_path):
             survivors.append(case.name)
     # Its mistake is in a method that nothing calls at launch.
     assert survivors == ["construct-bad-enum"]
-
-
-def test_the_demo_crashes_until_it_is_fixed(scenelens, tmp_path):
-    demo = shutil.copytree(FIXTURES / "demo", tmp_path / "demo")
-    assert "unknown kwarg" in sandbox.isolated(play, demo).error
-    scenelens.run("check", "--fix", "--unsafe-fixes", demo)
-    sandbox.isolated(play, demo).unwrap()

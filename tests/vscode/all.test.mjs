@@ -11,7 +11,7 @@ import * as server from "./server.mjs";
 import * as tree from "./tree.mjs";
 
 let editor;
-before(async () => (editor = await Editor.start(server.prepare)));
+before(async () => (editor = await Editor.start((project) => [server, editing].forEach((it) => it.prepare(project)))));
 after(() => editor?.close());
 
 for (const [name, steps] of Object.entries({

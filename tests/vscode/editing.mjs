@@ -1,7 +1,7 @@
 // Findings, formatting, renamed files and the live link.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { ROOT, eventually, variable } from "./launch.mjs";
@@ -9,6 +9,12 @@ import { LEVEL } from "./scenes.mjs";
 
 const PICTURE = readFileSync(join(ROOT, "fixtures/demo/art/moth.png"));
 const UNTIDY = LEVEL.replace("SECONDS = ", "SECONDS   =").replace("Vec2(1.0, 2.0)", "(1,2)");
+
+/** Ruff could miss a settings file that appears while it starts. */
+export function prepare(project) {
+  mkdirSync(join(project, "saved"));
+  writeFileSync(join(project, "saved/ruff.toml"), "line-length = 120\n");
+}
 
 export const tests = {
   async "a finding is shown, and its fix is applied"(editor) {
@@ -63,7 +69,6 @@ export const tests = {
       await editor.press("Control+s");
       await eventually(() => assert.equal(editor.read(name), `# Saved\n${expected}`));
     };
-    editor.write("saved/ruff.toml", "line-length = 120\n");
     await editor.open("saved/plain.py", "ruff  =  'has started'\n");
     const countEdits = async ({ commands, window }) =>
       (await commands.executeCommand("vscode.executeFormatDocumentProvider", window.activeTextEditor.document.uri, {}))

@@ -33,6 +33,7 @@ const SETTINGS = {
 };
 const CHROMIUM_FLAGS = [
   "--disable-gpu",
+  "--disable-lcd-text",
   "--disable-quic",
   "--no-first-run",
   "--disable-background-networking",

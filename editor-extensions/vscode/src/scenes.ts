@@ -28,7 +28,7 @@ export class Scenes {
   private cursor?: vscode.Position;
   private timer?: NodeJS.Timeout;
   private reading = Promise.resolve();
-  private editing: Promise<unknown> = Promise.resolve();
+  private lastTurn = Promise.resolve();
 
   constructor(
     private readonly server: Server,
@@ -63,11 +63,15 @@ export class Scenes {
   }
 
   /** Shows a range of the scene's file. The selected node stays, though its call may serve others too. */
-  async reveal(scene: Scene, range: vscode.Range, takesFocus: boolean): Promise<void> {
-    const viewColumn = vscode.window.visibleTextEditors.find((it) => it.document === scene.document)?.viewColumn;
-    const editor = await vscode.window.showTextDocument(scene.document, { viewColumn, preserveFocus: !takesFocus });
-    editor.selection = new vscode.Selection(range.start, range.start);
-    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  reveal({ document }: Scene, range: vscode.Range, takesFocus: boolean): Promise<void> {
+    const { version } = document;
+    return this.inTurn(async () => {
+      const viewColumn = vscode.window.visibleTextEditors.find((it) => it.document === document)?.viewColumn;
+      const editor = await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: !takesFocus });
+      if (document.version !== version) return;
+      editor.selection = new vscode.Selection(range.start, range.start);
+      editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    });
   }
 
   /** The scene at the cursor, as its text is now. */
@@ -86,20 +90,24 @@ export class Scenes {
     return [scene, node];
   }
 
-  /** Edits take turns, so that each is made for the text that the last one left. */
   edit(address: NodeAddress, method: string, params: (scene: Scene, node: SceneNode) => object): Promise<void> {
-    const done = this.editing.then(async () => {
+    return this.inTurn(async () => {
       const [scene, node] = await this.locate(address);
       const request = { ...scene.about(node), ...params(scene, node) };
       await this.server.apply((await this.server.ask<{ edit: WorkspaceEdit }>(method, scene.document, request)).edit);
       await this.refresh();
     });
-    this.editing = done.catch(() => undefined);
-    return done;
   }
 
   change(address: NodeAddress, change: (scene: Scene, node: SceneNode) => NodeChange): Promise<void> {
     return this.edit(address, "editNode", (scene, node) => ({ change: change(scene, node) }));
+  }
+
+  /** Edits and moves of the cursor take turns, so that each is made for the text that the last one left. */
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.lastTurn.then(work);
+    this.lastTurn = done.catch(() => undefined);
+    return done;
   }
 
   private follow(editor?: vscode.TextEditor): void {

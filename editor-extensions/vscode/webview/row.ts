@@ -77,8 +77,13 @@ export class Row {
   }
 
   refuse(reason: string): void {
-    this.refusal.textContent = reason;
     this.draw();
+    this.explain(reason);
+  }
+
+  private explain(reason: string): void {
+    this.refusal.textContent = reason;
+    this.refusal.scrollIntoView({ block: "nearest" });
   }
 
   private send(action: PropertyAction): void {
@@ -95,7 +100,7 @@ export class Row {
     const field = {
       label: this.data.name,
       commit: (value: Value) => this.send({ kind: "set", value }),
-      reject: (reason: string) => (this.refusal.textContent = reason),
+      reject: (reason: string) => this.explain(reason),
     };
     this.editor.replaceChildren(...editorFor(this.data, field, () => this.send({ kind: "browse" })));
     if (!focused) return;

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { ROOT, eventually, variable } from "./launch.mjs";
+import { GLANCE, ROOT, eventually, variable } from "./launch.mjs";
 import { LEVEL } from "./scenes.mjs";
 
 const PICTURE = readFileSync(join(ROOT, "fixtures/demo/art/moth.png"));
@@ -22,8 +22,12 @@ export const tests = {
     await editor.expectFindings(["unknown-kwarg"]);
     await editor.page.locator(".squiggly-error").waitFor({ state: "attached" });
     await editor.cursorTo("ratoin");
-    await editor.press("Control+.");
-    await editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: "duration" }).waitFor();
+    const fix = editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: "duration" });
+    // VS Code drops the request if the findings are refreshed meanwhile.
+    await eventually(async () => {
+      await editor.press("Control+.");
+      await fix.waitFor({ timeout: GLANCE });
+    });
     await editor.page.keyboard.press("Enter");
     await editor.expectText(LEVEL);
     await editor.expectFindings([]);
@@ -55,9 +59,11 @@ export const tests = {
   async "an asset's hover shows its picture"(editor) {
     await editor.open("picture.py", LEVEL);
     await editor.cursorTo("keeper.png");
-    await editor.hoverAtCursor("img");
-    const picture = editor.page.locator(".editor-instance .monaco-hover img");
-    await eventually(async () => assert(await picture.evaluate((it) => it.naturalWidth)));
+    const pictures = editor.page.locator(".editor-instance .monaco-hover img");
+    await eventually(async () => {
+      await editor.hoverAtCursor("img");
+      assert(await pictures.evaluateAll((all) => all.some((it) => it.naturalWidth > 0)));
+    });
   },
 
   async "a save is formatted by ruff and by scenelens, if editor.formatOnSave is on"(editor) {
@@ -107,15 +113,17 @@ export const tests = {
   async "renaming an asset in the Explorer updates the scene"(editor) {
     editor.write("art/hero.png", PICTURE);
     await editor.open("renamed.py", LEVEL.replace("keeper.png", "hero.png"));
-    await editor.run(
-      (vscode, path) => vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(path)),
-      editor.path("art/hero.png"),
-    );
-    await editor.page.locator(".explorer-folders-view .monaco-list-row.focused", { hasText: "hero.png" }).waitFor();
-    await editor.page.keyboard.press("F2");
-    const box = editor.page.locator(".explorer-folders-view input");
-    await box.fill("heroine.png");
-    await box.press("Enter");
+    const reveal = (vscode, path) => vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(path));
+    const explorer = editor.page.locator(".explorer-folders-view .monaco-list");
+    const timeout = GLANCE;
+    // The Explorer drops a rename that has begun if it is redrawn.
+    await eventually(async () => {
+      await editor.run(reveal, editor.path("art/hero.png"));
+      await explorer.locator(".monaco-list-row.focused", { hasText: "hero.png" }).waitFor({ timeout });
+      await explorer.press("F2");
+      await explorer.locator("input").fill("heroine.png", { timeout });
+    });
+    await editor.page.keyboard.press("Enter");
     await editor.page.getByRole("dialog").getByRole("button", { name: "OK" }).click();
     await editor.expectText(LEVEL.replace("keeper.png", "heroine.png"));
   },

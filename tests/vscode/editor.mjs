@@ -7,10 +7,7 @@ import { request } from "node:http";
 import { dirname, join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 
-import { PATIENCE, eventually, launch } from "./launch.mjs";
-
-/** How long to wait for something that can be asked for again. */
-const GLANCE = 5000;
+import { GLANCE, PATIENCE, eventually, launch } from "./launch.mjs";
 
 export class Editor {
   static async start(prepare) {
@@ -104,7 +101,7 @@ export class Editor {
   /** Goes there as Ctrl+G does, which the editor counts as the user's move. */
   async cursorTo(needle) {
     const lines = (await this.text()).split(needle)[0].split("\n");
-    await this.open(this.name);
+    await this.focus();
     await this.command("_moveTo", {
       position: { lineNumber: lines.length, column: lines.at(-1).length + 1 },
       source: "keyboard",
@@ -135,9 +132,15 @@ export class Editor {
     });
   }
 
+  focus() {
+    return eventually(async () => {
+      await this.open(this.name);
+      await this.page.locator(".editor-instance .monaco-editor.focused").waitFor({ timeout: GLANCE });
+    });
+  }
+
   async press(keys) {
-    await this.open(this.name);
-    await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
+    await this.focus();
     await this.page.keyboard.press(keys);
   }
 

@@ -9,6 +9,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const PATIENCE = 1000 * Number(process.env.SCENELENS_PATIENCE ?? 120);
+/** How long to wait for something that can be asked for again. */
+export const GLANCE = 10_000;
 const EXTENSION = join(ROOT, "editor-extensions/vscode");
 const require = createRequire(join(EXTENSION, "package.json"));
 

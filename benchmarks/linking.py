@@ -1,23 +1,24 @@
-"""`python -m benchmarks.linking`: the longest that the live link holds up a frame after each kind of change."""
+"""The longest that the live link holds up a frame after each kind of change."""
 
 import gc
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from simvx.core import Node2D, SceneTree, Sprite2D
+from .syncing import find_live_package
+from .tables import print_table
+from .tools import Run
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "editor-extensions" / "simvx"))
+if TYPE_CHECKING:
+    from simvx.core import Node2D
 
-import scenelens_live
-
-SIZES = (1000, 10000)
 FRAMES = 60
 
 
 def siblings(count: int) -> Node2D:
+    from simvx.core import Node2D, Sprite2D
+
     parent = Node2D()  # type: ignore[no-untyped-call]
     for number in range(count):
         parent.add_child(Sprite2D(name=f"Tile{number}", position=(number, 1)))
@@ -32,6 +33,11 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def measure(scene: Path, nodes: int) -> Iterator[tuple[str, float]]:
+    find_live_package()
+    from simvx.core import SceneTree
+
+    import scenelens_live
+
     root, branch, links = siblings(nodes), siblings(1000), []
     SceneTree().set_root(root)
     yield "attach, once", milliseconds(lambda: links.append(scenelens_live.attach(root, scene)))
@@ -56,14 +62,9 @@ def measure(scene: Path, nodes: int) -> Iterator[tuple[str, float]]:
     link.close()
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (scene := Path(folder, "level.py")).touch()
-        Path(folder, "simvx.toml").touch()
-        for nodes in SIZES:
-            for label, longest in measure(scene, nodes):
-                print(f"{nodes:,} siblings, {label}: {longest:.1f} ms")
-
-
-if __name__ == "__main__":
-    main()
+def report(run: Run) -> None:
+    (scene := run.scratch / "linked" / "level.py").parent.mkdir()
+    scene.touch()
+    scene.with_name("simvx.toml").touch()
+    rows = [(f"{nodes:,} siblings, {label}", [it]) for nodes in run.sizes for label, it in measure(scene, nodes)]
+    print_table("Longest step of the live link, in processor time", [run.ours.name], rows)

@@ -13,10 +13,14 @@ from .tools import BenchmarkError, Run, Tool, variables
 MAX_ENGINE_NODES = 1000
 
 
+def find_live_package() -> None:
+    """It and the engine are imported late, so that the other parts do not wait for them."""
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "editor-extensions" / "simvx"))
+
+
 def measure(tool: Tool, scratch: Path, nodes: int, runs: int, *, with_engine: bool) -> list[list[float] | float]:
     """The milliseconds of each of our runs, then those of the engine's one run."""
-    # Imported here, so that the other parts do not wait for the engine.
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "editor-extensions" / "simvx"))
+    find_live_package()
     from simvx.core import SceneTree
     from simvx.core.scene_io.loader import load_scene
     from simvx.editor.state import State

@@ -1,5 +1,6 @@
 """The live link against the real engine and its editor, headless."""
 
+import itertools
 import json
 import os
 import random
@@ -467,6 +468,21 @@ def a_save_that_drops_a_change(desk: Desk) -> None:
     assert (tower.rotation, tower.position.x) == (1.5, 8)
 
 
+def leaving_after_a_save(desk: Desk) -> None:
+    """With or without a frame between the two."""
+    desk.type("(tower)", "(tower)\n        tower.rotation = 0.25")
+    for number, (name, has_frame) in enumerate(itertools.product(("z_index", "rotation"), (True, False)), 1):
+        desk.reload()
+        desk.set(name, number)
+        desk.state.commit_save(desk.state.plan_save())
+        if has_frame:
+            desk.run()
+        desk.link.close()
+        assert len(list(desk.file.parent.glob(".simvx/live/*.json"))) == (name == "rotation"), (name, has_frame)
+        assert sync(desk.binary, desk.file).returncode == 0
+        assert getattr(opened(desk.file)["Tower"], name) == number
+
+
 def spawning(desk: Desk) -> None:
     """New nodes are read without a walk of the tree, unless they hold an old one."""
     desk.root.add_child(Node2D(name="Yard")).add_child(Node2D(name="Well"))
@@ -491,6 +507,7 @@ def at_a_desk(story, binary: Path, file: Path) -> None:
         a_reload_that_lacks_a_swap_of_namesakes,
         typing_after_a_save,
         a_save_that_drops_a_change,
+        leaving_after_a_save,
         spawning,
     ],
 )

@@ -17,6 +17,7 @@ from .storage import source_of
 
 if TYPE_CHECKING:
     from simvx.editor.state import State
+    from simvx.editor.workspace_tabs import SceneTabState
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ class _Follower:
         self._may_build = may_build
         self.target: tuple[Node | None, Path | None] = (None, None)
         self.link: Link | None = None
+        self._tab: SceneTabState | None = None
         self._save_mark: object = None
 
     def step(
@@ -37,10 +39,10 @@ class _Follower:
         selection: list[Node],
         *,
         is_copy: bool = False,
-        save_mark: object = None,
+        tab: SceneTabState | None = None,
     ) -> None:
-        """`save_mark` is an object that each save replaces."""
-        is_saved, self._save_mark = save_mark is not self._save_mark, save_mark
+        self._tab = tab
+        is_saved = self._take_save()
         try:
             if (root, path) != self.target:
                 is_same_file, self.target = path == self.target[1], (root, path)
@@ -62,6 +64,17 @@ class _Follower:
         if link:
             link.close(keep=keep)
 
+    def end(self) -> None:
+        """The editor may save a scene and close it within one frame."""
+        link, path = self.link, self.target[1]
+        is_saved = self._take_save() and self._tab is not None and self._tab.scene_path == path
+        self.close(keep=is_saved and link is not None and path is not None and not _has_all(link, path))
+
+    def _take_save(self) -> bool:
+        """The editor has no signal for a save, but renews the tab's record of its file."""
+        before, self._save_mark = self._save_mark, self._tab.file_baseline if self._tab else None
+        return self._save_mark is not before
+
     def _loses_edits(self, reloaded: Node | None) -> bool:
         """A reload that someone else's write to the file caused must not cost the edits made here."""
         link = self.link
@@ -75,6 +88,16 @@ def _note_save(link: Link, path: Path) -> None:
             link.note_save(root)
     except Exception:
         log.exception("the live link could not check the save of %s", path)
+        link.is_owed = True
+
+
+def _has_all(link: Link, path: Path) -> bool:
+    try:
+        with trial(lambda: load_scene(path)) as root:
+            return link.is_all_in(root)
+    except Exception:
+        log.exception("the live link could not check the save of %s", path)
+        return False
 
 
 class EditorLink:
@@ -94,18 +117,16 @@ class EditorLink:
             return
         path = state.current_scene_path
         for closed in [it for it in self._followers if it != path and state.workspace.find_scene_tab(it) is None]:
-            self._followers.pop(closed).close()
+            self._followers.pop(closed).end()
         if path:
             follower = self._followers.setdefault(path, _Follower(may_build=True))
-            # The editor has no signal for a save, but renews the tab's record of its file.
-            tab = state._active_or_last_scene()
-            root, mark = state.edited_scene.root, tab.file_baseline if tab else None
-            follower.step(root, path, _likely_changed(state), is_copy=self._has_played, save_mark=mark)
+            root, tab = state.edited_scene.root, state._active_or_last_scene()
+            follower.step(root, path, _likely_changed(state), is_copy=self._has_played, tab=tab)
         self._has_played = False
 
     def close(self) -> None:
         while self._followers:
-            self._followers.popitem()[1].close()
+            self._followers.popitem()[1].end()
 
 
 def _likely_changed(state: State) -> list[Node]:

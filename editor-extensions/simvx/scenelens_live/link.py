@@ -51,6 +51,8 @@ class Link:
         self._sweep: Iterator[Record] | None = None
         self._swept_at = self._written_at = 0.0
         self._is_closed = self._is_header_stale = False
+        # Whether a save has dropped changes, which its user takes for safe.
+        self.is_owed = False
         self._write()
         _open_paths.add(self.path)
 
@@ -117,17 +119,17 @@ class Link:
         self._tree.unpublished |= self._tree.touched
         if has_structure:
             self._tree.settle_structure()
-        self._source = None
+        self._source, self.is_owed = None, self.is_changed
         self._write()
 
     def close(self, *, keep: bool = False) -> None:
-        """End the link and delete its snapshot. With `keep`, one that holds changes stays, as after a crash."""
+        """End the link and delete its snapshot. With `keep`, or after a save that dropped some, one that holds changes
+        stays, as after a crash."""
         if self._is_closed:
             return
         self._writer.wait()
-        if keep:
-            self._begin()
-        if not (keep and self.is_changed):
+        self._begin()
+        if not ((keep or self.is_owed) and self.is_changed):
             self.path.unlink(missing_ok=True)
         elif self._is_stale:
             self._write()
@@ -145,6 +147,7 @@ class Link:
         if not (self._is_header_stale or self._writer.is_busy or self.path.exists()):
             self._tree.settle()
             self._source, self._is_header_stale = None, True
+            self.is_owed &= self.is_changed
 
     def _read_until(self, deadline: float, records: Iterator[Record]) -> bool:
         """Whether it got through them all."""

@@ -37,6 +37,12 @@ class Eye(Node2D):
         self.look_at(self.parent.world_position)
 
 
+class Room(Node2D):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.add_child(Node2D(name="Floor"))
+
+
 def pin(node):
     node.world_position = (40, 40)
 """,
@@ -249,5 +255,14 @@ CLASSES = {
         (TOWER,), "root.add_child(type('Ghost', (Node2D,), {'__module__': 'nowhere'})())", "no node class"
     ),
 }
-TOPICS = {"attribute": ATTRIBUTES, "removal": REMOVALS, "dependent": DEPENDENTS, "class": CLASSES}
+ORDERS = {
+    "before-an-inherited-child": Case(
+        (TOWER,),
+        "root.children.move_to(root['Tower'], 0)",
+        "rearranged",
+        imports="from props import Room\n",
+        base="Room, Node2D",
+    ),
+}
+TOPICS = {"attribute": ATTRIBUTES, "removal": REMOVALS, "dependent": DEPENDENTS, "class": CLASSES, "order": ORDERS}
 CASES = {f"{topic}/{name}": case for topic, cases in TOPICS.items() for name, case in cases.items()}

@@ -184,3 +184,48 @@ def add_every_class(binary: Path, file: Path) -> None:
 def test_each_class_that_the_editor_offers_is_written_and_then_lies_still(scenelens, tmp_path):
     (file := tmp_path / "level.py").write_text(LEVEL)
     in_own_process(add_every_class, scenelens.binary, file)
+
+
+MENU = """\
+from simvx.core import Button, CheckBox, Control, Label, VBoxContainer
+
+
+class Menu(Control):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.add_child(Label("Title", name="Title"))
+        self.add_child(Button("Go", name="Go"))
+        self.add_child(CheckBox("Mute", name="Mute"))
+        rows = self.add_child(VBoxContainer(name="Rows", size=(300, 200)))
+        rows.add_child(Label("One", name="One"))
+        rows.add_child(Label("Two", name="Two"))
+"""
+# Each step has a sync after it.
+RESIZINGS = {
+    "width": ["root['Title'].size_x = 250"],
+    "height": ["root['Go'].size_y = 55"],
+    "always-measured": ["root['Mute'].size_x = 250", "root['Mute'].size_y = 55"],
+    "undone": ["was = root['Title'].size_x; root['Title'].size_x = 250", "root['Title'].size_x = was"],
+    "added": ["root.add_child(type(root['Title'])('New')).size_x = 250"],
+    "out-of-a-container": ["root['Rows']['Two'].reparent(root)"],
+}
+
+
+def resize(binary: Path, file: Path, steps: list[str]) -> None:
+    def boxes(root) -> list[tuple]:
+        return [(node.name, *node.position, node.size_x, node.size_y) for node in root.children]
+
+    names = {"root": (root := opened(file))}
+    link = scenelens_live.attach(root, file)
+    for step in steps:
+        exec(step, names)
+        link.publish()
+        result = sync(binary, file)
+        assert (result.returncode, boxes(opened(file))) == (0, boxes(root)), result.stderr + file.read_text()
+        link.publish()
+
+
+@pytest.mark.parametrize("name", RESIZINGS)
+def test_a_control_keeps_what_the_engine_will_no_longer_work_out(scenelens, tmp_path, name):
+    (file := tmp_path / "menu.py").write_text(MENU)
+    in_own_process(resize, scenelens.binary, file, RESIZINGS[name])

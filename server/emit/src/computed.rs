@@ -24,6 +24,8 @@ const CONTAINERS: [(&str, usize); 7] = [
 ];
 
 const SIZES: [&str; 2] = ["size_x", "size_y"];
+/// The controls that measure themselves whatever size their call gives.
+const ALWAYS_MEASURED: [&str; 2] = ["CheckBox", "TerminalEmulator"];
 /// What an `anchor` sets.
 const EDGES: [&str; 8] = [
     "anchor_left",
@@ -53,6 +55,11 @@ pub fn engine_computed(scene: &Scene, node: usize, property: &str) -> Option<Com
     is_reached.then_some(Computed::Placed { container })
 }
 
+/// Whether the class's constructor overwrites what a keyword gives this property.
+pub fn overwrites_keyword(class: &Arc<Class>, property: &str) -> bool {
+    SIZES.contains(&property) && ALWAYS_MEASURED.iter().any(|name| class.extends(name))
+}
+
 /// The properties that such a parent overwrites on each such child.
 pub fn placed_by_parent(parent: &Arc<Class>, child: &Arc<Class>) -> &'static [&'static str] {
     if places(parent, child) == Some(usize::MAX) { &["position"] } else { &[] }
@@ -77,7 +84,7 @@ pub(crate) fn measured(node: &SceneNode) -> Vec<(&'static str, bool)> {
     for ancestor in class.mro().filter(|class| class.is_engine()) {
         let is_sized = || is_constructed("size_x") || is_constructed("size_y");
         match ancestor.name.as_str() {
-            "CheckBox" | "TerminalEmulator" => sizes = &SIZES,
+            name if ALWAYS_MEASURED.contains(&name) => sizes = &SIZES,
             "Label" | "RadioButton" if !is_sized() => sizes = &SIZES,
             "Button" if !is_sized() && sizes.is_empty() => {
                 sizes = if node.value("font_size").is_some() { &SIZES } else { &SIZES[..1] }

@@ -14,7 +14,7 @@ mod scene;
 mod value;
 mod wrap;
 
-pub use computed::{Computed, engine_computed, placed_by_parent};
+pub use computed::{Computed, engine_computed, overwrites_keyword, placed_by_parent};
 pub use expression::{expression_describes, expression_is_opaque, expression_reads_a_shape};
 pub use kwargs::{Kwargs, can_leave_off, is_default, iter_runtime_kwargs, keyword_rank};
 pub use names::{helper_import_module, is_named_after, structural_type_name, var_name_base};

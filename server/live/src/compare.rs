@@ -269,7 +269,11 @@ impl Comparison {
             let is_typed = |name: &Name| node.value(name).is_some_and(|it| self.is_own(it.written.origin));
             properties.extend(live.values.keys().chain(stated).filter(|name| *name != "name" && !is_typed(name)));
         }
-        for property in properties.into_iter().filter(|property| !live.derived.contains(property)) {
+        let is_authored = |property: &&Name| {
+            !live.derived.contains(property)
+                || written.is_some_and(|node| self.is_stale_size(live, &self.scene.nodes[node], property))
+        };
+        for property in properties.into_iter().filter(is_authored) {
             let now = match live.value_now(property) {
                 Some(data) => data.value(&self.engine),
                 None => match written.and_then(|node| default(&self.scene.nodes[node], property)) {

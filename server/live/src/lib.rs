@@ -9,6 +9,7 @@ mod compare;
 mod data;
 mod dependents;
 mod flow;
+mod layout;
 mod link;
 mod matching;
 mod order;

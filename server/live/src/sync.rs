@@ -42,8 +42,13 @@ pub fn sync(
         removed: FxHashSet::default(),
         outcome: Outcome::default(),
     };
+    let placed = writer.comparison.placed();
     writer.write_structure();
-    writer.write_values();
+    let measured = writer.comparison.measured();
+    writer.write_values(writer.wanted(|kind| matches!(kind, Kind::Value(..))));
+    for slots in [placed, measured] {
+        writer.write_values(writer.comparison.released(&slots, writer.editor.scene()));
+    }
     writer.write_attributes();
     Ok(writer.outcome)
 }
@@ -227,8 +232,10 @@ impl Writer<'_, '_> {
         })
     }
 
-    fn write_values(&mut self) {
-        let changes = self.wanted(|kind| matches!(kind, Kind::Value(..)));
+    fn write_values(&mut self, changes: Vec<Change>) {
+        if changes.is_empty() {
+            return;
+        }
         let (writable, mut refused): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.setting().is_some());
         let (comparison, forces, before) = (&self.comparison, self.forces, self.editor.scene().clone());
         let mut write = |settings: &[(usize, &str, &Value)]| {

@@ -119,7 +119,7 @@ impl State {
         let patch = match self.scene.nodes[node].value(property).filter(|given| ownership.owns(given.written.origin)) {
             Some(given) => self.rewrites(given, &stored).into_iter().reduce(Result::or).transpose()?,
             None => self
-                .constructor(ownership, node)
+                .keyword_taker(ownership, node, property)
                 .map(|call| self.with_keyword(call, node, property, &stored))
                 .transpose()?,
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use model::{Phase, Source};
 use rustc_hash::FxHashSet;
 use syntax::ast::{Name, StatementKind};
-use syntax::{Edit, Span};
+use syntax::{Edit, Span, Traits};
 
 use super::effects::{Effects, is_data_attribute, locals_of, rows_of};
 use super::expected::{Change, Expected};
@@ -240,6 +240,13 @@ impl Mover<'_> {
         }
         if block != function && block != spot.block {
             return Err(stuck("they would leave their block"));
+        }
+        let rows = document.statements();
+        let end = if spot.function == function { row + 1 } else { rows[spot.function as usize].block_end };
+        let initialises =
+            |row: u32| rows[row as usize].traits.intersects(Traits::CALLS_SUPER_INIT | Traits::CALLS_BASE_INIT);
+        if (spot.next..end).any(initialises) {
+            return Err(stuck("they would run before the base class's `__init__`"));
         }
         let obstacle = match spot.function == function {
             true => self.obstacle_within(units, spot, ignored),

@@ -31,9 +31,13 @@ impl Editor<'_> {
         if let Some(given) = given.filter(|given| ownership.owns(given.written.origin)) {
             return self.attempt(&expected, state.rewrites(given, &value));
         }
-        let overridable = (index == 0).then(|| state.overridable(&ownership, property, &value)).flatten();
+        let overridable = (index == 0 && !emit::overwrites_keyword(state.class_of(0)?, property))
+            .then(|| state.overridable(&ownership, property, &value))
+            .flatten();
         let keyword = overridable.or_else(|| {
-            state.constructor(&ownership, index).map(|call| state.with_keyword(call, index, property, &value))
+            state
+                .keyword_taker(&ownership, index, property)
+                .map(|call| state.with_keyword(call, index, property, &value))
         });
         let Err(reason) = self.attempt(&expected, keyword) else { return Ok(()) };
         if index == 0 {
@@ -160,6 +164,12 @@ impl State {
         let calls_super = |row: &u32| document.statements()[*row as usize].traits.contains(Traits::CALLS_SUPER_INIT);
         let row = document.children(Some(self.method("__init__")?)).find(calls_super)?;
         CallSite::find(document, row, |site| site.call.function.last_name().is_some_and(|name| name == "__init__"))
+    }
+
+    /// The call in which a new keyword would set the property.
+    pub(super) fn keyword_taker(&self, ownership: &Ownership, node: usize, property: &str) -> Option<CallSite<'_>> {
+        let is_lost = self.scene.nodes[node].class.as_ref().is_some_and(|it| emit::overwrites_keyword(it, property));
+        self.constructor(ownership, node).filter(|_| !is_lost)
     }
 
     fn already_gives(&self, node: usize, property: &str, value: &Value) -> bool {

@@ -112,7 +112,9 @@ export const tests = {
 
   async "renaming an asset in the Explorer updates the scene"(editor) {
     editor.write("art/hero.png", PICTURE);
-    await editor.open("renamed.py", LEVEL.replace("keeper.png", "hero.png"));
+    await editor.openScene("renamed.py", LEVEL.replace("keeper.png", "hero.png"));
+    // A row that is still being selected would bring the Scene view back over the Explorer.
+    await editor.expectSelected("Level");
     const reveal = (vscode, path) => vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(path));
     const explorer = editor.page.locator(".explorer-folders-view .monaco-list");
     const timeout = GLANCE;
@@ -120,7 +122,7 @@ export const tests = {
     await eventually(async () => {
       await editor.run(reveal, editor.path("art/hero.png"));
       await explorer.locator(".monaco-list-row.focused", { hasText: "hero.png" }).waitFor({ timeout });
-      await explorer.press("F2");
+      await explorer.press("F2", { timeout });
       await explorer.locator("input").fill("heroine.png", { timeout });
     });
     await editor.page.keyboard.press("Enter");

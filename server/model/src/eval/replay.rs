@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use syntax::ast::StatementKind;
-use syntax::{Document, Statement};
+use syntax::{Document, Statement, Traits};
 
 use super::attributes::stored_attributes;
 use super::{Evaluation, Machine, Observation};
@@ -25,7 +25,8 @@ pub(crate) fn edited_rows(old: &Document, new: &Document) -> Option<Vec<u32>> {
         if (old.parent, old.block_end) != (new.parent, new.block_end) {
             return None;
         }
-        if !Arc::ptr_eq(&old.kind, &new.kind) && old.kind != new.kind {
+        // Running a broken row reads its text, which its kind does not hold.
+        if !Arc::ptr_eq(&old.kind, &new.kind) && (new.traits.contains(Traits::BROKEN) || old.kind != new.kind) {
             // A loop's calls decide whether it is unrolled.
             let is_alike = new.block_end == row + 1
                 && plays_same_part(old, new)

@@ -46,9 +46,11 @@ jobs:
         run: |
           python -m pip install --no-index dist/*.whl
           python tests/packages/smoke.py scenelens
-      - name: Compare the tag with the version
+      - name: Compare the tag with the versions
         if: github.ref_type == 'tag'
-        run: test "$(scenelens --version)" = "scenelens ${GITHUB_REF_NAME#v}"
+        run: |
+          test "$(scenelens --version)" = "scenelens ${GITHUB_REF_NAME#v}"
+          test "$(jq --join-output .version editor-extensions/vscode/package.json)" = "${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

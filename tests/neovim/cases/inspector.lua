@@ -112,4 +112,35 @@ function tests.an_unsaved_live_value_warns_shows_and_is_written()
   e.becomes("(5, 2)", row, "position")
 end
 
+function tests.another_file_keeps_the_rest_of_a_texture()
+  local function statement(path)
+    return ('self.add_child(Sprite2D(texture=Texture("%s", filter="nearest")))'):format(path)
+  end
+  local root = e.project({ ["main.py"] = e.scene({ statement("a.png") }, "from simvx.core import Texture") })
+  local buffer = e.open(root .. "/main.py")
+  e.type("7G:Scenelens inspect<CR>")
+  e.shown("scenelens-inspector")
+  press("texture", "<CR>")
+  e.becomes("a.png", function()
+    return vim.fn.getcmdline()
+  end)
+  e.answer("b.png")
+  e.becomes(statement("b.png"), e.line(7), buffer)
+end
+
+function tests.the_inspector_closes_when_an_undo_puts_another_node_in_its_place()
+  e.open_scene({ 'self.add_child(Timer(name="A"))', 'self.add_child(Timer(name="B"))' })
+  e.type("7G:move +1<CR>")
+  e.go_to('Timer(name="A")')
+  e.type(":Scenelens inspect<CR>")
+  e.equal(row("name"), '"A"')
+  press("name", "<CR>")
+  e.answer("C")
+  e.becomes('"C"', row, "name")
+  e.type("u")
+  e.becomes('"A"', row, "name")
+  e.type("u")
+  e.becomes(1, vim.fn.winnr, "$")
+end
+
 return tests

@@ -187,4 +187,42 @@ function tests.a_name_that_looks_like_markup_stays_text()
   e.becomes([[self.add_child(Node2D(name="\"); import os; (\""))]], e.line(7), buffer)
 end
 
+function tests.a_row_that_a_changed_prefab_has_shifted_edits_no_other_node()
+  local prefab = { "from simvx.core import Node", "class Gun(Node):", "    def on_ready(self):", "        pass" }
+  local statements = { "self.add_child(Gun())", 'self.add_child(Node(name="A"))', 'self.add_child(Node(name="B"))' }
+  local root = e.project({ ["main.py"] = e.scene(statements, "from gun import Gun"), ["gun.py"] = prefab })
+  local buffer, client = e.open(root .. "/main.py")
+  e.type(":Scenelens tree<CR>")
+  enter_at("B Node")
+  local pick = e.picker("a")
+  prefab[4] = '        self.add_child(Node(name="Barrel"))'
+  e.write(root .. "/gun.py", prefab)
+  e.becomes(5, function()
+    local params = { textDocument = { uri = vim.uri_from_bufnr(buffer) } }
+    local answer = client:request_sync("scenelens/sceneTree", params, 1000, buffer)
+    return #(vim.tbl_get(answer or {}, "result", "nodes") or {})
+  end)
+  pick("Node")
+  e.is_told("The scene has changed")
+  e.equal(e.lines(buffer), e.scene(statements, "from gun import Gun"))
+  enter_at("Barrel")
+  enter_at("B Node")
+  e.type("d")
+  e.becomes(e.scene({ statements[1], statements[2] }, "from gun import Gun"), e.lines, buffer)
+end
+
+-- Neovim gives the reloaded text the version of the old.
+function tests.a_choice_made_after_a_reload_moves_no_other_node()
+  local buffer = open_tree(STATEMENTS)
+  enter_at("Clock")
+  local pick = e.picker("m")
+  local reloaded = e.scene({ STATEMENTS[1], STATEMENTS[2], 'self.add_child(Timer(name="Alarm"))', STATEMENTS[3] })
+  e.write(vim.api.nvim_buf_get_name(buffer), reloaded)
+  e.type("<C-w>p:edit<CR>")
+  e.becomes("├ Alarm Timer", e.line(4), (e.shown("scenelens-tree")))
+  pick("塔😀")
+  e.is_told("has changed")
+  e.equal(e.lines(buffer), reloaded)
+end
+
 return tests

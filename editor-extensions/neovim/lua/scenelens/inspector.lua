@@ -147,6 +147,16 @@ local function show(scene, node, properties)
   fit_window()
 end
 
+--- Whether the node's index still means it in a newer tree. It alone may have been renamed.
+local function keeps_its_place(scene)
+  local old = view.scene
+  return scene.class == old.class
+    and #scene.nodes == #old.nodes
+    and vim.iter(old.nodes):all(function(node)
+      return node == view.node or node.name == scene.nodes[node.index + 1].name
+    end)
+end
+
 local function load()
   local asker = view
   if not asker then
@@ -156,8 +166,7 @@ local function load()
     if view ~= asker or (refusal and refusal.is_stale) then
       return
     end
-    -- Its index would now mean another node.
-    if not scene or scene.class ~= view.scene.class or #scene.nodes ~= #view.scene.nodes then
+    if not (scene and keeps_its_place(scene)) then
       return close()
     end
     local node = scene.nodes[view.node.index + 1]
@@ -240,7 +249,7 @@ end
 ---@param scene scenelens.Scene
 ---@param node scenelens.Node
 function M.open(scene, node)
-  server.demand(scene.buffer, "scenelens/nodeProperties", scene:about(node), function(answer)
+  scene:demand("scenelens/nodeProperties", scene:about(node), function(answer)
     close()
     open_float(scene.buffer)
     show(scene, node, answer.properties)

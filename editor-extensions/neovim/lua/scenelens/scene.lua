@@ -151,8 +151,36 @@ function Scene:about(node, more)
   return vim.tbl_extend("error", { class = self.class, version = self.version, node = node.index }, more or {})
 end
 
+--- Whether each index means the same node in both.
+local function has_same_nodes(scene, other)
+  return scene.class == other.class
+    and #scene.nodes == #other.nodes
+    and vim.iter(scene.nodes):all(function(node)
+      local twin = other.nodes[node.index + 1]
+      return node.name == twin.name and node.type == twin.type and vim.deep_equal(node.range, twin.range)
+    end)
+end
+
+--- As `server.demand`, for a request that names nodes. Their indices shift with no new version of the buffer when a
+--- prefab changes or the file is reloaded, so the tree is read again first.
+---@param method string
+---@param params table
+---@param on_answer fun(answer: table)
+function Scene:demand(method, params, on_answer)
+  Scene.load(self.buffer, self.class, function(current, refusal)
+    if not current then
+      ui.warn(refusal.reason)
+    elseif has_same_nodes(self, current) then
+      server.demand(self.buffer, method, params, on_answer)
+    else
+      server.announce_change()
+      ui.warn("The scene has changed. Try again.")
+    end
+  end)
+end
+
 local function edit(scene, method, params)
-  server.demand(scene.buffer, method, params, function(answer)
+  scene:demand(method, params, function(answer)
     server.apply(scene.buffer, answer.edit)
   end)
 end

@@ -3,6 +3,8 @@ local ui = require("scenelens.ui")
 
 local M = {}
 
+local CHANGED = "ScenelensChanged"
+
 ---@param buffer integer
 ---@return vim.lsp.Client?
 function M.client(buffer)
@@ -103,12 +105,19 @@ function M.without_nulls(row)
   return row
 end
 
---- Calls `refresh` whenever an answer may have changed: after an edit, a save or a reload, and when findings change,
---- which is how the disk and a live scene show.
+--- Tells those who use `on_change` of a change that no event showed.
+function M.announce_change()
+  vim.api.nvim_exec_autocmds("User", { pattern = CHANGED, modeline = false })
+end
+
+--- Calls `refresh` whenever an answer may have changed: after an edit, a save, a reload or a visit to another program,
+--- and when findings change, which is how the disk and a live scene show.
 ---@param group integer
 ---@param refresh fun()
 function M.on_change(group, refresh)
-  vim.api.nvim_create_autocmd({ "BufReadPost", "BufWritePost", "DiagnosticChanged", "LspAttach", "LspNotify" }, {
+  local events = { "BufReadPost", "BufWritePost", "DiagnosticChanged", "FocusGained", "LspAttach", "LspNotify" }
+  vim.api.nvim_create_autocmd("User", { group = group, pattern = CHANGED, callback = refresh })
+  vim.api.nvim_create_autocmd(events, {
     group = group,
     callback = function(event)
       if event.event ~= "LspNotify" or event.data.method == "textDocument/didChange" then

@@ -89,7 +89,7 @@ function M.complete_class(typed)
 end
 
 local function add_child(scene, node)
-  server.demand(scene.buffer, "scenelens/childClasses", scene:about(node), function(answer)
+  scene:demand("scenelens/childClasses", scene:about(node), function(answer)
     local function add(class)
       return class and class ~= "" and scene:change(node, { kind = "add", class = class })
     end

@@ -117,6 +117,24 @@ local function parse_colour(text, old)
   return parse_numbers("tuple", 3, 4)(text, old)
 end
 
+--- The pair of a record, such as a `Texture`, that names its file.
+local function source_field(value)
+  return type(value) == "table" and value.record and vim.iter(value.record[2]):find(function(pair)
+    return pair[1] == "source"
+  end) or nil
+end
+
+--- The old kind of value for another file, so that `Texture("a.png", filter="nearest")` keeps its filter.
+local function parse_file(text, old)
+  local value = vim.deepcopy(old)
+  local source = source_field(value)
+  if source then
+    source[2] = parse_file(text, source[2])
+    return value
+  end
+  return type(old) == "table" and old.path and { path = text } or text
+end
+
 local TEXT = { parse = tostring }
 
 --- By type: what to type, and the function that reads it or gives nil.
@@ -129,7 +147,7 @@ local EDITORS = {
   quat = { form = "w, x, y, z", parse = parse_numbers("quat", 4, 4) },
   tuple = { form = "numbers", parse = parse_numbers("tuple", 1, math.huge) },
   colour = { form = "r, g, b, a or #rrggbb", parse = parse_colour },
-  file = { parse = tostring, completion = "file" },
+  file = { parse = parse_file, completion = "file" },
   str = TEXT,
   multiline = TEXT,
   ["node-path"] = TEXT,
@@ -138,6 +156,10 @@ local EDITORS = {
 local function editable_text(value)
   if components(value) then
     return joined(components(value))
+  elseif source_field(value) then
+    return editable_text(source_field(value)[2])
+  elseif type(value) == "table" and value.path then
+    return value.path
   end
   return type(value) == "string" and value or type(value) == "number" and number_text(value) or ""
 end

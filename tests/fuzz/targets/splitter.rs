@@ -15,9 +15,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(whole.statements().iter().all(|row| text.get(row.span.range()).is_some()));
 
     let mut edited = whole.clone();
-    edited.edit(Span::of(start..end), "");
+    edited.edit(Span::new(start as u32, end as u32), "");
     assert_eq!(edited.statements(), Document::new(&[&text[..start], &text[end..]].concat()).statements());
-    edited.edit(Span::of(start..start), &text[start..end]);
+    edited.edit(Span::new(start as u32, start as u32), &text[start..end]);
     assert_eq!(edited.statements(), whole.statements());
     assert_eq!(edited.first_error(), whole.first_error());
 });

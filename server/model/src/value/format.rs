@@ -49,33 +49,6 @@ impl Display for Value {
     }
 }
 
-impl Value {
-    /// The value's type in words, such as "a string".
-    pub fn type_in_words(&self) -> String {
-        let words = match self {
-            Value::None => "None",
-            Value::Bool(_) => "a bool",
-            Value::Int(_) => "an int",
-            Value::Float(_) => "a float",
-            Value::Str(_) => "a string",
-            Value::Path(_) => "a Path",
-            Value::Vector(vector) => return format!("a Vec{}", vector.dimension),
-            Value::Quat(_) => "a Quat",
-            Value::Enum(enumeration, _) => return format!("a member of {}", enumeration.name),
-            Value::Tuple(items) => return format!("a tuple of {}", items.len()),
-            Value::List(items) => return format!("a list of {}", items.len()),
-            Value::Set(_) => "a set",
-            Value::Dict(_) => "a dict",
-            Value::Record(class, _) => return format!("an instance of {}", class.name),
-            Value::Class(_) => "a class",
-            Value::Function(_) | Value::Method(_) | Value::Native(_) => "a function",
-            Value::Signal(_) => "a signal",
-            _ => "an object",
-        };
-        words.to_owned()
-    }
-}
-
 fn joined(items: impl Iterator<Item = impl Display>) -> String {
     items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -199,6 +199,7 @@ class Menu(Control):
         rows = self.add_child(VBoxContainer(name="Rows", size=(300, 200)))
         rows.add_child(Label("One", name="One"))
         rows.add_child(Label("Two", name="Two"))
+        self.add_child(VBoxContainer(name="Narrow", children=[Label("Three", name="Three")]))
 """
 # Each step has a sync after it.
 RESIZINGS = {
@@ -208,6 +209,7 @@ RESIZINGS = {
     "undone": ["was = root['Title'].size_x; root['Title'].size_x = 250", "root['Title'].size_x = was"],
     "added": ["root.add_child(type(root['Title'])('New')).size_x = 250"],
     "out-of-a-container": ["root['Rows']['Two'].reparent(root)"],
+    "out-of-a-container-at-the-default-width": ["root['Narrow']['Three'].reparent(root)"],
 }
 
 

@@ -5,7 +5,7 @@ use model::{Scene, SceneNode, Value};
 use syntax::ast::Name;
 
 use crate::change::{Change, Kind};
-use crate::compare::{Comparison, describes, held};
+use crate::compare::{Comparison, default, describes, held};
 use crate::snapshot::Node;
 
 const SIZES: [&str; 2] = ["size_x", "size_y"];
@@ -40,9 +40,10 @@ impl Comparison {
             let sizes = SIZES.into_iter().filter(|axis| property == "position" && !is_derived(axis));
             let is_unedited = |name: &&str| is_derived(name) || !live.current.values.contains_key(*name);
             for name in [property].into_iter().chain(sizes).filter(is_unedited) {
-                let node = &scene.nodes[node];
-                let Some(value) = live.value_now(name).and_then(|data| data.value(&self.engine).ok()) else { continue };
-                if !held(node, name).is_some_and(|text| describes(node, name, &text, &value)) {
+                let (is_measured, node) = (engine_computed(scene, node, name).is_some(), &scene.nodes[node]);
+                let value = live.value_now(name).map_or(default(node, name), |data| data.value(&self.engine).ok());
+                let Some(value) = value else { continue };
+                if is_measured || !held(node, name).is_some_and(|text| describes(node, name, &text, &value)) {
                     changes.push(self.change(index, Kind::Value(name.into(), Some(value)), None));
                 }
             }

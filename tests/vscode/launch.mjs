@@ -106,6 +106,7 @@ export async function launch(prepare = () => {}) {
   const ended = once(server, "exit");
   const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid, "SIGKILL");
   process.on("exit", kill);
+  process.on("SIGTERM", () => process.exit(1));
 
   const browser = await require("playwright-core").chromium.launch({
     executablePath: variable("CHROMIUM"),

@@ -9,9 +9,10 @@ import { LEVEL, LEVEL_TREE } from "./scenes.mjs";
 /** The workspace names a server of its own, which leaves a mark when it is run. */
 export function prepare(project) {
   mkdirSync(join(project, ".vscode"), { recursive: true });
-  writeFileSync(join(project, ".vscode/settings.json"), JSON.stringify({ "scenelens.path": ".vscode/own" }));
+  const own = join(project, ".vscode/own");
+  writeFileSync(join(project, ".vscode/settings.json"), JSON.stringify({ "scenelens.path": own }));
   const script = `#!/bin/sh\ntouch "$0.ran"\nexec '${variable("SCENELENS")}' "$@"\n`;
-  writeFileSync(join(project, ".vscode/own"), script, { mode: 0o755 });
+  writeFileSync(own, script, { mode: 0o755 });
 }
 
 function expectServer(editor, isRight) {

@@ -171,7 +171,7 @@ impl Machine<'_> {
         let is_guarded = self.context.mode == Mode::Dead || self.is_expected(&["OSError"]);
         let rests_on = site.and_then(|site| self.rests_on(site, true));
         let (log, step) = (&mut self.run.assets, self.run.journal.step);
-        if self.run.journal.is_replaying() && log.replayed.last() != Some(&step) {
+        if self.run.journal.is_replaying() && !log.steps.contains_key(&step) {
             log.replayed.push(step);
         }
         let uses = log.steps.entry(step).or_insert_with(|| Vec::with_capacity(1));

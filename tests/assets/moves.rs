@@ -67,6 +67,11 @@ fn each_spelling_follows_its_file_or_folder() {
             "for n in ['owl', 'jay']: Texture(f'pictures/birds/{n}.png')",
         ),
         (
+            art,
+            "D = 'art'; Texture(f'{D}/owl.png'), Texture(f'{D}/{input()}')",
+            "D = 'pictures/birds'; Texture(f'{D}/owl.png'), Texture(f'{D}/{input()}')",
+        ),
+        (
             ("assets/pond", "assets/lake"),
             "load_file(join_paths('pond', 'frog.png'))",
             "load_file(join_paths('lake', 'frog.png'))",
@@ -113,6 +118,11 @@ fn what_cannot_be_proved_is_left_alone_and_named() {
     let owl = ("art/owl.png", "birds/owl.png");
     for (moved, body) in [
         (owl, "for n in ['owl', 'jay']: Texture(f'art/{n}.png')"),
+        (owl, "def skin(n): return Texture(f'art/{n}.png')\nskin('owl'), skin(input())"),
+        (owl, "Texture(Path('art/x.png').with_name('owl.png'))"),
+        (owl, "Texture(Path('art/x.png').with_stem('owl'))"),
+        (("art/owl.png", "art/tawny.png"), "N = 'owl.png'; Texture(Path('art') / N); SIZES = {N: 1}"),
+        (("art", "pictures"), "D = 'art'; Texture(f'{D}/owl.png'); Sprite2D(name=D)"),
         (owl, "SKINS = {'night': 'art/owl.png'}"),
         (owl, "Texture('art/owl.png')\nbroken ("),
         (("art", "pictures"), "Texture(f'art/{input()}.png')"),
@@ -121,7 +131,7 @@ fn what_cannot_be_proved_is_left_alone_and_named() {
     ] {
         let project = game(&[("scene.py", &code(body))]);
         let warning = rename(&project, &[moved]).unwrap_or_default();
-        assert!(warning.contains("scene.py:5"), "{body}: {warning}");
+        assert!(warning.contains("scene.py:"), "{body}: {warning}");
         assert_eq!(project.read("scene.py"), code(body));
     }
 }
@@ -133,4 +143,16 @@ fn a_project_that_is_no_game_is_left_alone() {
     fs::remove_file(project.path("simvx.toml")).unwrap();
     assert_eq!(rename(&project, &[("notes.txt", "old.txt")]), None);
     assert_eq!(project.read("main.py"), text);
+}
+
+#[test]
+fn a_moved_module_is_left_alone_when_no_literal_can_make_up_for_it() {
+    for (old, new, body) in [
+        ("kit.py", "lib/kit.py", "def art(n): return Path(__file__).parent / 'art' / n\nTexture(art('owl.png'))"),
+        ("lib/kit.py", "kit.py", "Texture(Path(__file__).parent.parent / 'art/owl.png')"),
+    ] {
+        let project = game(&[(old, &code(body))]);
+        assert!(rename(&project, &[(old, new)]).is_some_and(|warning| warning.contains(old)), "{body}");
+        assert_eq!(project.read(new), code(body));
+    }
 }

@@ -9,20 +9,19 @@ use model::Basis;
 use model::uses::assets::{Access, AssetUse, Package};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Document;
-use syntax::ast::{Expr, ExprKind, Name, StatementKind};
+use syntax::ast::Name;
 
 use crate::finder::Found;
+use crate::guards::{is_guarded, is_handled};
 use crate::locate::Locator;
 use crate::reference::Reference;
 use crate::trouble::{Problem, Trouble};
 
 /// Of the files that may write, only so many are evaluated, nearest first.
 const MAX_WRITERS: usize = 32;
-/// How many rows after a `get_file` are searched for what is done with its result.
-const REACH: usize = 16;
 
 pub(crate) fn is_evidence(access: &Access) -> bool {
-    matches!(access, Access::Probe | Access::VirtualProbe | Access::Write | Access::ChangeFolder)
+    matches!(access, Access::Probe | Access::VirtualProbe | Access::VirtualOpen | Access::Write | Access::ChangeFolder)
 }
 
 pub(crate) struct Evidence<'a> {
@@ -41,7 +40,7 @@ struct Signs {
     changes_folder: bool,
 }
 
-/// What other files write.
+/// What other files write, or test for.
 #[derive(Default)]
 struct Writers {
     /// The files that may, and when they were chosen.
@@ -54,6 +53,7 @@ impl<'a> Evidence<'a> {
         let path = locator.session.files().path(locator.file);
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let is_test = name.starts_with("test_") || name.ends_with("_test") || name == "conftest";
+        let own = own.filter(|it| it.access != Access::VirtualOpen || is_handled(document, locator.file, it));
         let (own, others, missing_packages) = (Signs::of(locator, own), OnceCell::new(), FxHashMap::default());
         Evidence { locator, document, own, others, is_test, missing_packages }
     }
@@ -76,47 +76,13 @@ impl<'a> Evidence<'a> {
             signs.changes_folder && follows_folder
                 || !signs.paths.is_empty() && location.target().ancestors().any(|path| signs.paths.contains(path))
         };
-        if covers(&self.own) || asset.access == Access::VirtualOpen && self.is_handled(asset) {
+        if covers(&self.own) || is_guarded(self.document, *file, asset) {
             return true;
         }
         // A test builds nodes that it never draws.
         matches!(trouble.problem, Problem::Missing | Problem::BesideFile(_))
             && (self.is_test && follows_folder || covers(self.others.get_or_init(|| writes_of_others(self.locator))))
     }
-
-    /// Whether the result of `get_file` is written to, or tested.
-    fn is_handled(&self, asset: &AssetUse) -> bool {
-        let at = Some(asset.written.at).filter(|at| at.file == self.locator.file);
-        let Some(rows) = at.and_then(|at| self.document.statements().get(at.statement as usize..)) else {
-            return false;
-        };
-        let holder = match &*rows[0].kind {
-            StatementKind::Assign { targets, .. } => targets[0].last_name(),
-            StatementKind::If(test) if !reads(test) => return true,
-            _ => None,
-        };
-        let is_it = |expr: &Expr| holder.is_some() && expr.last_name() == holder;
-        rows.iter().take(REACH).enumerate().any(|(index, row)| {
-            let mut is_handled = matches!(&*row.kind, StatementKind::If(test) if is_it(test));
-            row.kind.walk(&mut |expr| {
-                is_handled |= match &expr.kind {
-                    ExprKind::Attribute(it) => {
-                        matches!(it.name.name.as_str(), "write" | "clear") && (index == 0 || is_it(&it.value))
-                    }
-                    ExprKind::Compare(subject, _) | ExprKind::Unary(_, subject) => is_it(subject),
-                    ExprKind::Conditional(parts) => is_it(&parts[0]),
-                    _ => false,
-                }
-            });
-            is_handled
-        })
-    }
-}
-
-fn reads(test: &Expr) -> bool {
-    let mut reads = false;
-    test.walk(&mut |expr| reads |= expr.last_name().is_some_and(|name| name == "read"));
-    reads
 }
 
 impl Signs {
@@ -163,7 +129,7 @@ fn writes_of_others(locator: &Locator) -> Signs {
             && let Ok(analysis) = session.analysis(other)
         {
             let uses = analysis.assets().flat_map(|(_, uses)| uses);
-            let writes = uses.filter(|it| matches!(it.access, Access::Write | Access::ChangeFolder));
+            let writes = uses.filter(|it| is_evidence(&it.access) && it.access != Access::VirtualOpen);
             known.insert(other, (Basis::of(&analysis), writes.cloned().collect()));
         }
     }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use files::{EntryKind, Listing, Snapshot};
+pub use model::uses::assets::normalised;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
@@ -118,19 +119,6 @@ impl Walk {
             shown.map(move |(name, _)| (folder.as_path(), name))
         })
     }
-}
-
-/// Without `.` and `..`, by its text alone.
-pub fn normalised(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = result.pop(),
-            _ => result.push(component),
-        }
-    }
-    result
 }
 
 /// The way from a folder to a path, with forward slashes. Both are absolute and normalised.

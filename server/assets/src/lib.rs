@@ -7,6 +7,7 @@
 mod evidence;
 mod finder;
 pub mod freebody;
+mod guards;
 mod guess;
 mod inventory;
 mod locate;
@@ -22,5 +23,5 @@ pub use locate::{Location, Locator};
 pub use model::uses::assets::{Access, FileType, Medium};
 pub use probes::{Describe, Description, suits};
 pub use reference::{Reference, references};
-pub use spelling::{Part, Spelling};
+pub use spelling::{Part, Spelling, is_joined};
 pub use trouble::{Problem, Trouble, troubles};

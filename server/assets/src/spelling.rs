@@ -87,14 +87,10 @@ impl Spelling {
         anchor: Option<&Path>,
         moved: &dyn Fn(&Path) -> PathBuf,
     ) -> Option<Vec<String>> {
-        let (old, new) = (location.target(), moved(&location.target()));
         let lead = self.lead(location);
-        let lead =
-            anchor.and_then(|anchor| moved_lead(lead, anchor, &moved(anchor))).unwrap_or_else(|| lead.to_owned());
-        let start = (&*moved(&location.base), lead.as_str());
-        // Where no literal holds the file's own name, the folders before it must take the whole move.
-        let along = |path: &Path| twin(path, &old, &new).unwrap_or_else(|| moved(path));
-        self.follow(locator, location, start, moved).or_else(|| self.follow(locator, location, start, &along))
+        let lead = anchor
+            .map_or_else(|| Some(lead.to_owned()), |anchor| moved_lead(lead, anchor, &locator.project.root, moved))?;
+        self.follow(locator, location, (&moved(&location.base), &lead), moved)
     }
 
     /// `base` is the folder that the path is then read from, and `lead` what then comes before the first part.
@@ -155,6 +151,12 @@ impl Part {
         let span = self.place.span;
         match &self.style {
             _ if text.contains(char::is_control) => None,
+            // What is given one name, such as `with_name`, may take no more.
+            Style::Python { literal, .. }
+                if literal.is_indirect && text.contains('/') && !self.place.text().contains('/') =>
+            {
+                None
+            }
             Style::Python { literal, glue: Some(glue) } => {
                 let names: Vec<String> = text.split('/').map(|name| literal.respell(name)).collect::<Option<_>>()?;
                 Some(Edit { span, text: names.join(glue) })
@@ -164,6 +166,14 @@ impl Part {
                 Some(Edit { span: *whole, text: quoted(text) })
             }
             Style::Toml(_) => Some(Edit { span, text: text.into() }),
+        }
+    }
+
+    /// The constants, variables and parameters that lead to it.
+    pub fn through(&self) -> &[Place] {
+        match &self.style {
+            Style::Python { literal, .. } => &literal.through,
+            Style::Toml(_) => &[],
         }
     }
 
@@ -209,26 +219,34 @@ fn twin(path: &Path, old: &Path, new: &Path) -> Option<PathBuf> {
     new.ancestors().nth(old.ancestors().position(|above| above == path)?).map(Path::to_owned)
 }
 
-/// What a text that starts with a folder above a file becomes when that file moves.
-fn moved_lead(lead: &str, old: &Path, new: &Path) -> Option<String> {
-    let folder = old.ancestors().find(|folder| Path::new(lead).starts_with(folder))?;
-    Some(format!("{}{}", twin(folder, old, new)?.to_str()?, lead.get(folder.as_os_str().len()..)?))
+/// What a text that starts with a folder above `anchor` becomes. `None` if the literals after it cannot make up for that.
+fn moved_lead(lead: &str, anchor: &Path, root: &Path, moved: &dyn Fn(&Path) -> PathBuf) -> Option<String> {
+    let Some(old) = anchor.ancestors().find(|folder| Path::new(lead).starts_with(folder)) else {
+        return Some(lead.into());
+    };
+    let (new, rest) = (twin(old, anchor, &moved(anchor))?, lead.get(old.as_os_str().len()..)?);
+    // Names that were not traced may be edited for another path, and a way in from above needs the project's own name.
+    let is_sound = new == moved(old) || rest.chars().all(is_separator) && new.starts_with(root);
+    is_sound.then(|| Some(format!("{}{rest}", new.to_str()?)))?
 }
 
 fn is_borrowed(literal: &Literal, site: Option<Place>) -> bool {
     let Literal { place, through, .. } = literal;
     let is_variable = |name: &Place| name.text().contains(char::is_lowercase);
     let is_constant = !through.is_empty() && !through.iter().any(is_variable);
-    let Some(row) = place.row().filter(|_| !is_constant && !site.is_some_and(|site| site.holds(place))) else {
-        return false;
-    };
-    let mut holder: Option<&Expr> = None;
+    !is_constant && !site.is_some_and(|site| site.holds(place)) && !is_joined(place)
+}
+
+/// Whether a name, or the text of a string, is directly an operand of something that builds a path.
+pub fn is_joined(place: &Place) -> bool {
+    let (Some(row), mut holder) = (place.row(), None::<&Expr>) else { return false };
     place.document.statements()[row as usize].kind.walk(&mut |expr| {
-        if expr.as_str().is_none() && place.in_row(row, expr.span).holds(place) {
+        let around = place.in_row(row, expr.span);
+        if expr.as_str().is_none() && around.holds(place) && around != *place {
             holder = Some(expr);
         }
     });
-    !holder.is_some_and(|holder| match &holder.kind {
+    holder.is_some_and(|holder| match &holder.kind {
         ExprKind::Call(call) => edit::strings::path_parts(call).is_some(),
         kind => matches!(kind, ExprKind::Binary(..) | ExprKind::FString(_)),
     })

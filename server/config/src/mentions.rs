@@ -17,7 +17,7 @@ pub enum Subject {
     Backends,
     /// The game reading its own `simvx.toml`.
     Settings,
-    /// Making files or folders, or changing the working directory.
+    /// Making or testing for files or folders, or changing the working directory.
     Writes,
 }
 
@@ -27,7 +27,19 @@ impl Subject {
             Subject::Actions => &["input_context", "InputContext", "add_action", "add_binding", "set_project_input"],
             Subject::Backends => &["register_backend"],
             Subject::Settings => &["load_project", "tomllib"],
-            Subject::Writes => &["mkdir", "makedirs", "write", ".save", "save_png", "shutil", "urlretrieve", "chdir"],
+            Subject::Writes => &[
+                "exists",
+                "isfile",
+                "is_file",
+                "mkdir",
+                "makedirs",
+                "write",
+                ".save",
+                "save_png",
+                "shutil",
+                "urlretrieve",
+                "chdir",
+            ],
         }
     }
 

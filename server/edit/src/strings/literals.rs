@@ -16,6 +16,8 @@ pub struct Literal {
     pub place: Place,
     /// The constants, variables and parameters that led here.
     pub through: Vec<Place>,
+    /// It goes through a function that was not followed.
+    pub is_indirect: bool,
     quote: char,
     is_raw: bool,
     is_format: bool,
@@ -40,6 +42,10 @@ impl Literal {
             words.extend(ranges.filter_map(|part| Some((text[part.clone()].into(), literal.part(&text, &part)?))));
         }
         words
+    }
+
+    pub(super) fn indirect(self) -> Literal {
+        Literal { is_indirect: true, ..self }
     }
 
     /// What to put in its place so that it reads `text`. A raw string cannot hold every text.
@@ -140,6 +146,7 @@ fn tokens(place: &Place) -> Vec<Literal> {
         tokens.push(Literal {
             place: place.at(Span::new(start as u32, end as u32).shifted(place.span.start)),
             through: Vec::new(),
+            is_indirect: false,
             quote,
             is_raw: prefix.contains('r'),
             is_format: prefix.contains('f'),

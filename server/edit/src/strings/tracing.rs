@@ -107,7 +107,9 @@ impl<'a> Tracer<'a> {
         }
         let covered = |(found, _): &(Laid, usize)| found.iter().map(|(range, _)| range.len()).sum::<usize>();
         if let Some((found, start)) = fillers.into_iter().max_by_key(covered) {
-            laid.extend(found.into_iter().map(|(range, literal)| (start + range.start..start + range.end, literal)));
+            laid.extend(
+                found.into_iter().map(|(range, literal)| (start + range.start..start + range.end, literal.indirect())),
+            );
         }
         laid.sort_by_key(|(range, _)| (range.start, range.end));
         laid

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use assets::freebody::PROJECT_FILE;
-use assets::{Access, Found, Location, Locator, Reference, Spelling};
+use assets::{Access, Found, Location, Locator, Reference, Spelling, is_joined};
 use edit::strings::{Tracer, path_parts};
 use files::{FileId, FileKind, Project, Snapshot};
 use model::Session;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use syntax::Edit;
 use syntax::ast::{Expr, ExprKind};
 
-use super::renaming::{Draft, listed, suspects};
+use super::renaming::{Draft, listed, reads, suspects};
 use super::{Place, Rename, Workspace};
 
 /// So many moved names are looked for in the strings that no path explains.
@@ -27,6 +27,10 @@ struct Need {
     claims: Vec<(Place, Option<Edit>)>,
     /// Whether those edits keep it leading to its file.
     is_met: bool,
+    /// The variables that its literals go through.
+    through: Vec<Place>,
+    /// Those of them that hold a bare name that changes, and whether that is a folder's.
+    words: Vec<(Place, bool)>,
 }
 
 /// `moves` are old and new paths, and none has happened yet. A literal is edited only if all its readers agree.
@@ -49,14 +53,27 @@ pub fn follow_moves(workspace: Workspace, moves: &[(PathBuf, PathBuf)]) -> Renam
     let mut claims: Vec<&(Place, Option<Edit>)> = needs.iter().flat_map(|need| &need.claims).collect();
     claims.sort_by(|a, b| a.0.cmp(&b.0));
     let contested = contested(&claims);
+    let explained: BTreeSet<&Place> = needs.iter().flat_map(|need| &need.through).collect();
+    let mut shared = FxHashMap::default();
+    // A bare name may also be a key, or a node's name. Whatever joins a folder's name to more needs the new one.
+    let mut is_shared = |(variable, is_folder): &(Place, bool)| {
+        let Some(name) = variable.expression().and_then(|(_, expr)| expr.last_name()) else { return false };
+        let home = name.contains(char::is_lowercase).then_some(variable.file);
+        *shared.entry((name.clone(), home, *is_folder)).or_insert_with(|| {
+            let readers = users.iter().filter(|file| home.is_none_or(|home| home == **file));
+            readers
+                .flat_map(|file| reads(files, *file, name))
+                .any(|read| !(explained.contains(&read) || *is_folder && is_joined(&read)))
+        })
+    };
     let mut draft = Draft::default();
-    for Need { site, claims, is_met } in &needs {
+    for Need { site, claims, is_met, words, .. } in &needs {
         let edits = claims.iter().filter_map(|(place, edit)| Some((place, edit.as_ref()?)));
         let is_blocked = |(place, _): &(Place, _)| contested.contains(place);
         let is_broken =
             |place: &Place| files.kind(place.file) == FileKind::Python && place.document.first_error().is_some();
         let is_stuck = edits.clone().next().is_some() && claims.iter().any(is_blocked);
-        if !is_met || is_stuck || edits.clone().any(|(place, _)| is_broken(place)) {
+        if !is_met || is_stuck || words.iter().any(&mut is_shared) || edits.clone().any(|(place, _)| is_broken(place)) {
             draft.unproved.push(site.clone());
         } else {
             draft.changes.extend(edits.map(|(place, edit)| (place.at(edit.span), edit.text.clone())));
@@ -135,10 +152,16 @@ impl Moves {
             let texts = spelling.respelt(&locator, &location, anchor.as_deref(), &|path| self.apply(path));
             let loses_package =
                 matches!(reference.access(), Access::Packaged(_)) && self.0.contains_key(&location.base);
-            let mut need = Need { site, claims: Vec::new(), is_met: texts.is_some() && !loses_package };
+            let (claims, through, words) = Default::default();
+            let mut need = Need { site, claims, is_met: texts.is_some() && !loses_package, through, words };
             for (part, text) in spelling.parts.iter().zip(texts.unwrap_or_default()) {
                 let edit = (location.text[part.range.clone()] != text).then(|| part.edit(&text));
                 need.is_met &= !matches!(edit, Some(None));
+                need.through.extend_from_slice(part.through());
+                if edit.is_some() && !location.text[part.range.clone()].contains('/') && !is_joined(&part.place) {
+                    let is_folder = part.range.end < location.text.len();
+                    need.words.extend(part.through().iter().map(|variable| (variable.clone(), is_folder)));
+                }
                 need.claims.push((part.place.clone(), edit.flatten()));
             }
             Some(need)
@@ -156,8 +179,15 @@ impl Moves {
             });
             is_joined || expr.as_str().is_none_or(|text| text.contains(['/', '.']))
         };
+        let is_stem = |_: &Expr, outer: Option<&Expr>| {
+            outer.and_then(|outer| outer.as_call()?.function.last_name()).is_some_and(|name| name == "with_stem")
+        };
         let search = |_: &Session, file: FileId| -> Vec<Place> {
-            names.iter().take(MAX_SEARCHED).flat_map(|name| suspects(workspace.files, file, name, is_path)).collect()
+            let find = |name: &&str| {
+                let stem = name.rsplit_once('.').map(|(stem, _)| suspects(workspace.files, file, stem, is_stem));
+                suspects(workspace.files, file, name, is_path).into_iter().chain(stem.unwrap_or_default())
+            };
+            names.iter().take(MAX_SEARCHED).flat_map(find).collect()
         };
         workspace.map(users, search).concat()
     }

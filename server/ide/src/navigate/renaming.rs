@@ -146,7 +146,7 @@ pub(super) fn suspects(
     found
 }
 
-fn reads(files: &Snapshot, file: FileId, name: &Name) -> Vec<Place> {
+pub(super) fn reads(files: &Snapshot, file: FileId, name: &Name) -> Vec<Place> {
     let Some((file, rows)) = rows_with(files, file, name) else { return Vec::new() };
     let mut found = Vec::new();
     for row in rows {

@@ -9,6 +9,7 @@ use super::classes::DYNAMIC_MEMBERS;
 use super::journal::Space;
 use super::state::Scope;
 use super::{Machine, Observation, TOP_FRAME};
+use crate::uses::assets::normalised;
 use crate::value::operators::{any, binary, order};
 use crate::value::{MAX_ITEMS, Range, Value, format};
 
@@ -317,8 +318,11 @@ fn compute(name: &str, operands: &[Value]) -> Option<Value> {
         ("pathlib.Path", [_, ..]) => Some(Value::Path(joined()?.into())),
         ("os.path.join", [_, ..]) => text(&joined()?),
         ("os.path.dirname", [path]) => text(as_path(path)?.parent()?),
-        ("os.path.abspath" | "os.path.realpath" | "os.path.normpath", [path]) => {
-            text(&as_path(path).filter(|path| path.is_absolute())?)
+        ("os.path.abspath" | "os.path.normpath", [path]) => {
+            text(&normalised(&as_path(path).filter(|path| path.is_absolute())?))
+        }
+        ("os.path.realpath", [path]) => {
+            text(&as_path(path).filter(|path| path.is_absolute() && *path == normalised(path))?)
         }
         _ => {
             let function = name.strip_prefix("math.")?;

@@ -169,6 +169,11 @@ impl Machine<'_> {
             _ => None,
         };
         self.has_unknown_names |= exports.is_none();
+        if let Value::External(dotted) = module
+            && dotted.strip_prefix(crate::uses::assets::FREEBODY) == Some(".core.files")
+        {
+            self.bind(&"load_file".into(), builtins::external(&format!("{dotted}.load_file")));
+        }
         for (name, value) in exports.unwrap_or_default() {
             self.run.uses_engine |= matches!(&value, Value::Class(class) if class.is_node());
             self.bind(&name, value);

@@ -1,7 +1,7 @@
 //! The files that code names, by the step that named them.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use files::FileId;
@@ -171,4 +171,17 @@ pub fn join_paths<'a>(paths: impl IntoIterator<Item = &'a str>) -> String {
         true => root.into(),
         false => format!("{root}{}{}", segments.join("/"), if joined.ends_with('/') { "/" } else { "" }),
     }
+}
+
+/// Without `.` and `..`, by its text alone.
+pub fn normalised(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = result.pop(),
+            _ => result.push(component),
+        }
+    }
+    result
 }

@@ -22,7 +22,7 @@ for `user://`. See [Assets](../assets.md) for the calls that are read.
     fix: Some("
 Changes the path to a file of that name in another folder, or to one with a similar name or another extension. These are
 unsafe. In the editor, the first fix follows a rename that the server saw. Removing `res://` or a leading slash, and
-turning backslashes into slashes, are safe.
+turning backslashes into slashes, are safe unless the text comes from a variable.
 "),
     example: Example {
         bad: &[("main.py", r#"
@@ -46,7 +46,10 @@ pub(super) fn describe(advisor: &mut Advisor, trouble: &Trouble, path: &str) -> 
         renamed.as_ref().and_then(|new| advisor.redirect(trouble, new, "Follow the move to", Safety::Unsafe));
     let shown: Vec<String> = guesses.iter().map(|guess| format!("`{}`", advisor.locator.shown(&guess.path))).collect();
     let others = guesses.iter().filter(|guess| Some(&guess.path) != renamed.as_ref()).filter_map(|guess| {
-        let verb = if guess.reason == Reason::Moved { "Follow the move to" } else { "Change to" };
+        // A path with a folder too many at its start never led anywhere.
+        let is_moved = guess.reason == Reason::Moved
+            && !(trouble.reference.is_virtual() && path.ends_with(&advisor.locator.shown(&guess.path)));
+        let verb = if is_moved { "Follow the move to" } else { "Change to" };
         advisor.redirect(trouble, &guess.path, verb, Safety::when(guess.reason == Reason::Respelt))
     });
     Finding::new(format!("`{path}` does not exist.{}", question(shown))).with_fixes(followed).with_fixes(others)

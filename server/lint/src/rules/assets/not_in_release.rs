@@ -2,7 +2,7 @@ use assets::Trouble;
 use assets::freebody::Unshipped;
 
 use super::{Advisor, FREEBODY_PROJECT, PICTURE, in_code};
-use crate::diagnostic::{Fix, Safety, Severity};
+use crate::diagnostic::{Fix, Severity};
 use crate::findings::Finding;
 use crate::rule::{Example, Rule};
 
@@ -21,7 +21,7 @@ also leaves files out with no message:
 ",
     fix: Some(
         "
-Writes the path as the pack holds it. Safe. A file that the builder leaves out must be renamed or converted.
+Writes the path as the pack holds it. Safe, unless the text comes from a variable. A file that the builder leaves out must be renamed or converted.
 ",
     ),
     example: Example {
@@ -65,7 +65,7 @@ pub(super) fn describe(advisor: &mut Advisor, trouble: &Trouble, reason: &Unship
         (Unshipped::Spelling(key), [part])
             if part.range.len() == path.len() && part.place.file == advisor.locator.file =>
         {
-            part.edit(key).map(|edit| Fix::new(format!("Change to `{key}`"), Safety::Safe, [edit]))
+            part.edit(key).map(|edit| Fix::new(format!("Change to `{key}`"), advisor.safety(trouble, part), [edit]))
         }
         _ => None,
     };

@@ -20,7 +20,7 @@ file is accepted.
 ",
     fix: Some(
         "
-Writes the path from the project's folder. Safe.
+Writes the path from the project's folder. Safe, unless the text comes from a variable.
 ",
     ),
     example: Example {

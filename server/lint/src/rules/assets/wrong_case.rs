@@ -17,7 +17,7 @@ are compared exactly, wherever scenelens runs.
 ",
     fix: Some(
         "
-Writes the path as it is on disk. Safe.
+Writes the path as it is on disk. Safe, unless a bare name in a variable changes.
 ",
     ),
     example: Example {

@@ -78,7 +78,7 @@ fn random_edits_give_the_answers_of_a_fresh_cache() {
             assert!(kept == fresh, "{}:\n{}\n{}", case.title, store.buffer(file).unwrap().text(), difference());
         };
         for _ in 0..edits {
-            let file = *random.choice(&files).unwrap();
+            let Some(&file) = random.choice(&files) else { break };
             let text = store.buffer(file).unwrap().text();
             let Some((span, new)) = random_edit(&text, &mut random) else { continue };
             store.edit(file, span, &new);

@@ -44,6 +44,17 @@ fn typing_is_a_conflict_only_where_the_live_side_has_changed_too() {
 }
 
 #[test]
+fn the_snapshots_of_a_deleted_scene_can_be_discarded() {
+    for (scene, snapshot) in [("level.py", SNAPSHOT), ("gone/level.py", ".simvx/live/gone/level.py.1.json")] {
+        let project = TempProject::new(&[("simvx.toml", ""), (snapshot, &dragged().to_string())]);
+        assert_eq!((project.run(&["sync", scene]).code, project.path(snapshot).exists()), (2, true));
+        assert_eq!((project.run(&["sync", scene, "--discard"]).code, project.path(snapshot).exists()), (0, false));
+        // With neither a file nor a snapshot, the name is a slip.
+        assert_eq!(project.run(&["sync", scene, "--discard"]).code, 2);
+    }
+}
+
+#[test]
 fn an_expression_is_refused_by_name_and_the_rest_is_written() {
     let mut live = dragged();
     live["nodes"][2]["current"] = json!({"values": {"duration": 6.0}});

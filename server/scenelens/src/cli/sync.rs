@@ -29,19 +29,23 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     let (files, cache) = (store.snapshot(), Cache::default());
     let (file, name) = (files.file_id(&arguments.path), arguments.path.display());
     let fail = |cause: &dyn std::fmt::Display| format!("{name}: {cause}");
-    let document = files.document(file).map_err(|error| fail(&error))?;
     let status = report_problems([&*files.project(file)]);
+    // A snapshot may outlast its scene, so this comes before the file is read.
+    if arguments.discard {
+        let links = live::links(&Session::new(&cache, &files), file);
+        if !links.is_empty() {
+            links.iter().try_for_each(live::Link::discard).map_err(|error| fail(&error))?;
+            terminal::note(format!("Discarded {}.", terminal::count(links.len(), "snapshot")));
+            return Ok(status);
+        }
+    }
+    let document = files.document(file).map_err(|error| fail(&error))?;
     // As an open file, it is evaluated once, and an edit to it replays only what it touches.
     let open = files.with_document(file, document.clone());
     let session = Session::new(&cache, &open);
     let links = live::links(&session, file);
-    if links.is_empty() {
+    if links.is_empty() || arguments.discard {
         terminal::note(format!("{name} has no live snapshot."));
-        return Ok(status);
-    }
-    if arguments.discard {
-        links.iter().try_for_each(live::Link::discard).map_err(|error| fail(&error))?;
-        terminal::note(format!("Discarded {}.", terminal::count(links.len(), "snapshot")));
         return Ok(status);
     }
 

@@ -52,6 +52,18 @@ fn the_inspector_reads_and_sets_with_no_link() {
 }
 
 #[test]
+fn a_whole_number_in_a_shape_is_written_as_a_float() {
+    let text = LEVEL.replace("Node2D, Timer", "CircleShape2D, CollisionShape2D, Node2D, Timer")
+        + "        self.add_child(CollisionShape2D(shape=CircleShape2D(radius=5.0)))\n";
+    let (_project, mut client, uri) = open(&[("level.py", &text)]);
+    client.open(&uri, &text);
+    let value = json!({"record": ["CircleShape2D", [["radius", 20]]]});
+    let params = json!({"textDocument": {"uri": uri}, "node": 3, "property": "shape", "value": value});
+    let answer = client.request("scenelens/setProperty", params);
+    assert_eq!(apply(&text, edits(&answer["edit"], &uri)), text.replace("5.0", "20.0"));
+}
+
+#[test]
 fn a_live_value_is_shown_on_its_argument_and_can_be_written_or_discarded() {
     let (_project, mut client, uri) = open(&[("level.py", LEVEL), (SNAPSHOT, &dragged().to_string())]);
     let argument = range_of(LEVEL, "Vec2(1.0, 2.0)", "utf-16");

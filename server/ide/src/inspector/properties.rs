@@ -92,6 +92,17 @@ pub(super) fn as_declared(property: &Property, value: Value) -> Value {
     match (type_name(property, &property.default).as_str(), &value) {
         ("float", _) => float(&value),
         ("colour", Value::Tuple(items)) => Value::tuple(items.iter().map(float).collect()),
+        (_, Value::Record(class, fields)) => {
+            let mut entries = fields.entries.to_vec();
+            for entry in &mut entries {
+                let parameter =
+                    class.parameters().into_iter().flatten().find(|it| entry.key.as_str() == Some(&it.name));
+                if parameter.is_some_and(|it| matches!(it.default, Some(Value::Float(_)))) {
+                    entry.value = float(&entry.value);
+                }
+            }
+            Value::record(class, entries, fields.open)
+        }
         _ => value,
     }
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 FILES = {
     "simvx.toml": "",
     "props.py": """\
-from simvx.core import Material, MeshInstance3D, Node2D, Property, Timer
+from simvx.core import Key, Material, MeshInstance3D, Node2D, Property, Timer
 
 
 class Barrel(Node2D):
@@ -41,6 +41,10 @@ class Room(Node2D):
     def __init__(self, **kwargs):
         super().__init__(**kwargs)
         self.add_child(Node2D(name="Floor"))
+
+
+class Hopper(Node2D):
+    input_context = {"hop": [Key.SPACE]}
 
 
 def pin(node):
@@ -264,5 +268,43 @@ ORDERS = {
         base="Room, Node2D",
     ),
 }
-TOPICS = {"attribute": ATTRIBUTES, "removal": REMOVALS, "dependent": DEPENDENTS, "class": CLASSES, "order": ORDERS}
+
+
+def control(call: str, change: str, refusal: str | None = None) -> Case:
+    """`change` calls the control `it`. The engine keeps a value even where it raises `ValueError` for it."""
+    change = f"import contextlib\nit = root['It']\nwith contextlib.suppress(ValueError): {change}"
+    return Case(
+        (f"self.add_child({call})",), change, refusal, imports="from simvx.core import Button, Slider, SpinBox\n"
+    )
+
+
+CONTROLS = {
+    "undeclared-action": control("Button('Go', name='It')", "it.action = 'nope'", 'No action called "nope"'),
+    "added-with-an-undeclared-action": control(
+        "Node2D(name='It')", "it.add_child(Button(action='nope'))", 'No action called "nope"'
+    ),
+    "declared-action": Case(
+        ("self.add_child(Button('Go', name='It'))",),
+        "root['It'].action = 'hop'",
+        imports="from simvx.core import Button\nfrom props import Hopper\n",
+        base="Hopper, Node2D",
+    ),
+    "action-and-the-default-text": control("Button(name='It')", "it.action = 'ui_accept'"),
+    "action-taken-away": control("Button(name='It', action='ui_accept')", "it.action = ''"),
+    "slider-above-its-range": control("Slider(name='It')", "it.max_value = 10.0"),
+    "slider-below-its-range": control("Slider(5, name='It')", "it.min_value = 60.0"),
+    "slider-off-the-middle": control("Slider(name='It')", "it.min_value, it.max_value = 10.0, 300.0"),
+    "added-slider": control("Node2D(name='It')", "it.add_child(Slider()).max_value = 10.0"),
+    "spin-box-below-its-range": control("SpinBox(name='It')", "it.min_value = 60.0"),
+    "spin-box-above-its-range": control("SpinBox(value=50.0, name='It')", "it.max_value = 10.0"),
+    "added-spin-box": control("Node2D(name='It')", "it.add_child(SpinBox()).min_value = 60.0"),
+}
+TOPICS = {
+    "attribute": ATTRIBUTES,
+    "removal": REMOVALS,
+    "dependent": DEPENDENTS,
+    "class": CLASSES,
+    "order": ORDERS,
+    "control": CONTROLS,
+}
 CASES = {f"{topic}/{name}": case for topic, cases in TOPICS.items() for name, case in cases.items()}

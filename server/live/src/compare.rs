@@ -19,7 +19,7 @@ use crate::change::{Change, Kind, State, shown};
 use crate::dependents::Dependents;
 use crate::matching::Matching;
 use crate::snapshot::Snapshot;
-use crate::{Link, removal};
+use crate::{Link, actions, removal};
 
 pub(crate) const NOT_IN_SOURCE: &str = "No statement is known to build this node.";
 const OVERRULED: &str = "It never had the value that the source gives it, so other code may decide it.";
@@ -33,6 +33,8 @@ pub struct Comparison {
     pub(crate) document: Arc<Document>,
     pub(crate) file: FileId,
     pub(crate) is_pristine: bool,
+    /// By node of the snapshot.
+    pub(crate) undeclared_actions: FxHashMap<usize, Name>,
     /// By removed node. They are found before any edit, which would look like typing.
     removal_conflicts: FxHashMap<usize, String>,
 }
@@ -40,18 +42,20 @@ pub struct Comparison {
 impl Link {
     /// The error is a sentence.
     pub fn compare(&self, session: &Session) -> Result<Comparison, String> {
-        Comparison::new(self, &self.editor(session)?, session.engine(self.file))
+        Comparison::new(self, &self.editor(session)?, session)
     }
 }
 
 impl Comparison {
-    pub(crate) fn new(link: &Link, editor: &Editor, engine: Arc<Engine>) -> Result<Comparison, String> {
+    pub(crate) fn new(link: &Link, editor: &Editor, session: &Session) -> Result<Comparison, String> {
+        let engine = session.engine(link.file);
         let (snapshot, scene, document) = (link.snapshot()?.clone(), editor.scene().clone(), editor.document().clone());
         let is_pristine = snapshot.is_of(&document);
         let matching = Matching::new(&snapshot, &scene, &engine, is_pristine, None);
         let removal_conflicts =
             if is_pristine { FxHashMap::default() } else { removal::conflicts(&snapshot, &scene, &matching, &engine) };
         let mut comparison = Comparison {
+            undeclared_actions: actions::undeclared(session, link.file, &snapshot),
             scene,
             changes: Vec::new(),
             snapshot,
@@ -101,6 +105,7 @@ impl Comparison {
         }
         self.hold_back_losses(editor, &mut changes);
         self.hold_back_side_effects(editor, &mut changes);
+        self.refuse_undeclared_actions(&mut changes);
         self.changes = changes;
     }
 

@@ -3,6 +3,7 @@
 //! A snapshot is data. Its values become code only through `emit`, its names are looked up rather than written, and
 //! the file that it concerns follows from where it lies.
 
+mod actions;
 mod attributes;
 mod change;
 mod compare;

@@ -1,5 +1,6 @@
 //! Writing a snapshot's changes into the source.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use edit::{Editor, NewNode, NodeId, Refusal};
@@ -12,6 +13,9 @@ use syntax::ast::Name;
 use crate::change::{Change, Kind, State};
 use crate::compare::{Comparison, default, describes, held};
 use crate::{Link, order};
+
+/// A node of the text, a property and its value.
+type Setting<'a> = (usize, &'a str, &'a Value);
 
 #[derive(Default)]
 pub struct Outcome {
@@ -29,7 +33,7 @@ pub fn sync(
     only: Option<&Change>,
     forces: bool,
 ) -> Result<Outcome, String> {
-    let comparison = Comparison::new(link, editor, session.engine(link.file))?;
+    let comparison = Comparison::new(link, editor, session)?;
     let module = session.module(link.file).ok_or("The file cannot be read.")?;
     let ids = vec![None; comparison.snapshot.nodes.len()];
     let mut writer = Writer {
@@ -238,9 +242,10 @@ impl Writer<'_, '_> {
         }
         let (writable, mut refused): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.setting().is_some());
         let (comparison, forces, before) = (&self.comparison, self.forces, self.editor.scene().clone());
-        let mut write = |settings: &[(usize, &str, &Value)]| {
+        let mut write = |settings: &[Setting]| {
             self.editor.atomically(|editor| {
                 let (before, results) = (editor.scene().clone(), editor.set_values(settings));
+                comparison.restate(&before, editor, settings)?;
                 let stray = comparison.stray_value(&before, editor.scene(), settings).filter(|_| !forces);
                 stray.map_or(Ok(results), |what| Err(Refusal(format!("On loading it would change {what} too."))))
             })
@@ -286,8 +291,31 @@ impl Writer<'_, '_> {
 }
 
 impl Comparison {
+    /// States each live value that a constructor gave unasked in `before`, and no longer does: a slider with no `value`
+    /// starts in the middle of its range.
+    fn restate(&self, before: &Scene, editor: &mut Editor, settings: &[Setting]) -> Result<(), Refusal> {
+        let after = editor.scene().clone();
+        let mut upset: Vec<(usize, &str, Value)> = Vec::new();
+        for at in settings.iter().map(|(node, ..)| *node).collect::<BTreeSet<_>>() {
+            let (Some(index), old, new) = (self.matching.live[at], &before.nodes[at], &after.nodes[at]) else {
+                continue;
+            };
+            let live = &self.snapshot.nodes[index];
+            let implied: BTreeSet<&Name> = old.implied.iter().chain(&new.implied).map(|(name, _)| name).collect();
+            for name in implied.into_iter().filter(|name| new.value(name).is_none() && !live.derived.contains(name)) {
+                let now = live.value_now(name).map_or(default(new, name), |it| it.value(&self.engine).ok());
+                let gives = |node, now: &Value| held(node, name).is_some_and(|text| describes(node, name, &text, now));
+                upset.extend(now.filter(|now| gives(old, now) && !gives(new, now)).map(|now| (at, name.as_str(), now)));
+            }
+        }
+        let settings: Vec<Setting> = upset.iter().map(|(node, name, value)| (*node, *name, value)).collect();
+        editor.set_values(&settings).into_iter().zip(&settings).try_for_each(|(result, (_, name, _))| {
+            result.map_err(|why| Refusal(format!("On loading it would change `{name}` too. {}", why.0)))
+        })
+    }
+
     /// A value that was not set, but has changed with those that were, to one that the live node does not have.
-    fn stray_value(&self, before: &Scene, after: &Scene, settings: &[(usize, &str, &Value)]) -> Option<String> {
+    fn stray_value(&self, before: &Scene, after: &Scene, settings: &[Setting]) -> Option<String> {
         let set: FxHashSet<(usize, &str)> = settings.iter().map(|(node, property, _)| (*node, *property)).collect();
         before.nodes.iter().zip(&after.nodes).enumerate().find_map(|(at, (old, new))| {
             let index = self.matching.live[at]?;

@@ -234,6 +234,16 @@ impl Machine<'_> {
         actions.filter_map(Argument::text).for_each(|text| self.note_action(text, ActionKind::Handler));
     }
 
+    /// A value for a property, which names an action if it is a button's `action`.
+    pub(super) fn note_button_action(&mut self, class: &Arc<Class>, name: &str, argument: &Argument) {
+        if name == "action"
+            && class.member(name).is_some_and(|(owner, _)| owner.is_engine() && owner.name == "Button")
+            && let Some(text) = argument.text().filter(|text| text.value.as_ref().is_some_and(|it| !it.is_empty()))
+        {
+            self.note_action(text, ActionKind::Button);
+        }
+    }
+
     /// A node's `input_context`, or the first argument of an `InputContext`.
     pub(super) fn note_context(&mut self, context: &Value, written: Written) {
         let unknown = Text { value: None, written };
@@ -278,7 +288,8 @@ impl Machine<'_> {
     }
 
     fn note_action(&mut self, text: Text, kind: ActionKind) {
-        let is_guarded = self.context.mode == Mode::Dead || self.is_expected(&["KeyError"]);
+        let error = if kind == ActionKind::Button { "ValueError" } else { "KeyError" };
+        let is_guarded = self.context.mode == Mode::Dead || self.is_expected(&[error]);
         self.note(Seen::Action(ActionUse { text, kind, is_guarded }));
     }
 }

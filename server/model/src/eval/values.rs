@@ -37,6 +37,7 @@ impl Machine<'_> {
         is_constructing: bool,
     ) -> Value {
         self.note_asset_value(class, name, argument);
+        self.note_button_action(class, name, argument);
         let value = self.frozen(&argument.value);
         match property.accept(&value) {
             Ok(stored) => {

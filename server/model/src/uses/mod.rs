@@ -172,6 +172,8 @@ pub struct ActionUse {
 pub enum ActionKind {
     /// `Input.pressed` and the like, which raise for an unknown action.
     Poll,
+    /// The `action` of a `Button`.
+    Button,
     /// `@on_input`
     Handler,
     /// Among the sources of another action.

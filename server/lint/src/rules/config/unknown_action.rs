@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     summary: "An input action is used and never declared",
     severity: Severity::Error,
     explanation: "
-Polling an action that nothing declares raises `KeyError`. Among an action's bindings in Python a string names another
+Polling an action that nothing declares raises `KeyError`, and a `Button` with such an `action` raises `ValueError`.
+Among an action's bindings in Python a string names another
 action, so `[\"space\"]` raises too: the key is `Key.SPACE`. An `@on_input` handler for such an action is never called, which
 is only a warning unless the settings give the rule a level.
 
@@ -92,8 +93,11 @@ fn finding(context: &Context, usage: &ActionUse, name: &str) -> Finding {
             "{unknown}. In Python a string among bindings names an action: a key is written like `Key.SPACE`."
         ));
     }
-    let outcome =
-        if usage.kind == ActionKind::Handler { "this handler is never called" } else { "this raises `KeyError`" };
+    let outcome = match usage.kind {
+        ActionKind::Handler => "this handler is never called",
+        ActionKind::Button => "the button raises `ValueError` once it is in the tree",
+        _ => "this raises `KeyError`",
+    };
     let declared = actions(context.session, context.file);
     let guesses = Guesses::of(name, &declared.iter().map(|(name, _)| name).collect::<Vec<_>>());
     // `slot_1` is no slip for `slot_2`.

@@ -36,6 +36,9 @@ class Editor:
         params = {"textDocument": {"uri": path.as_uri()}} | place | params
         return self.client.exchange(self.client.request(f"textDocument/{method}", params))
 
+    def resolve(self, action: dict) -> dict:
+        return self.client.exchange(self.client.request("codeAction/resolve", action))["result"]
+
     def apply(self, edit: dict) -> None:
         """Make a workspace edit, and save its files."""
         for uri, edits in edit["changes"].items():

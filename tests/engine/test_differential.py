@@ -210,6 +210,9 @@ def test_what_we_report_the_engine_does(kind, generate, count, scenelens, report
     for finding in findings:
         assert (finding.file, finding.row) in owners, finding
         number = owners[finding.file, finding.row]
+        # A trial only constructs, and the engine loads a file later. `test_assets.py` goes that far.
+        if finding.code == "missing-file":
+            continue
         if finding.severity == "error" or finding.code == "range-clamped":
             claim = "raises" if finding.severity == "error" else "clamps"
             if outcomes[number][0].startswith(claim):

@@ -186,7 +186,7 @@ def test_a_body_rests_where_an_action_puts_it(scenelens, report, tmp_path, title
             place = len(lines) - 1, lines[-1].index("name=")
             actions = editor.ask("codeAction", path, *place, context={"diagnostics": []})["result"]
             [action] = [action for action in actions if action["title"] == title]
-            editor.apply(action["edit"])
+            editor.apply(editor.resolve(action)["edit"])
             moved = travel(path.read_text(), "Level", 60)
             furthest = max(furthest, moved)
             restless += [f"{moved}: {path.read_text()}"] * (moved >= TOLERANCE)

@@ -131,7 +131,7 @@ def test_each_refactoring_gives_the_expected_tree(scenelens, tmp_path, report):
                 offered = actions(client, path, rng.choice(list(re.finditer(r'name="N', text))).start(), "refactor")
                 verb = rng.choice(sorted({action["title"].split()[0] for action in offered}))
                 action = rng.choice([action for action in offered if action["title"].startswith(verb)])
-                action = client.client.exchange(client.client.request("codeAction/resolve", action))["result"]
+                action = client.resolve(action)
                 if "edit" not in action:
                     assert verb != "Delete" or re.search("looks up|still uses", action["disabled"]["reason"])
                     refused[verb] += 1

@@ -80,7 +80,7 @@ pub fn definition(workspace: Workspace, cursor: &Place) -> Option<Definition> {
         }
         Subject::Module(module) => Place::start_of(workspace.files, module).into_iter().collect(),
     };
-    targets.sort();
+    targets.sort_by_cached_key(|place| (workspace.files.path(place.file), place.span));
     targets.dedup();
     (!targets.is_empty()).then_some(Definition { origin: place.span, targets })
 }

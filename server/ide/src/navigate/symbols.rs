@@ -45,7 +45,9 @@ pub fn symbols(workspace: Workspace, files: &[FileId], query: &str) -> Vec<Symbo
     let mut symbols = Vec::new();
     for batch in candidates.chunks(BATCH_FILES) {
         symbols.extend(workspace.map(batch, |session, file| query.in_file(session, file)).into_iter().flatten());
-        symbols.sort_by(|a: &Symbol, b| (a.name.len(), &a.name, &a.place).cmp(&(b.name.len(), &b.name, &b.place)));
+        symbols.sort_by_cached_key(|it: &Symbol| {
+            (it.name.len(), it.name.clone(), workspace.files.path(it.place.file), it.place.span)
+        });
         symbols.dedup_by(|a, b| a.name == b.name && a.place == b.place);
         if symbols.len() >= MAX_SYMBOLS {
             break;

@@ -76,7 +76,7 @@ pub async fn workspace_symbols(server: &Server, query: &str) -> Option<Workspace
         let names = Names::new(server, &view.files, None);
         let folders: Vec<PathBuf> = names.folders.iter().map(|(path, _)| path.clone()).collect();
         let mut files: Vec<FileId> = names.open.keys().copied().collect();
-        files.sort();
+        files.sort_by_cached_key(|file| view.files.path(*file));
         let found = view.files.discover(&folders).files.into_iter().map(|found| found.file);
         files.extend(found.filter(|file| !names.open.contains_key(file)));
         let convert = |symbol: navigate::Symbol| {

@@ -20,7 +20,8 @@ fn every_position_of_damaged_scenes_gets_a_sound_answer() {
         case.files.iter().for_each(|(path, marked)| project.write(path, unmarked(marked)));
         let (path, marked) = case.files.iter().nth(random.usize(..case.files.len())).unwrap();
         let mut letters: Vec<String> = unmarked(marked).chars().map(String::from).collect();
-        for _ in 0..random.usize(1..3).min(letters.len()) {
+        // Some stay whole, since a file that does not parse is never renamed in.
+        for _ in 0..random.usize(..3).min(letters.len()) {
             let at = random.usize(..letters.len());
             letters[at] = DAMAGE[random.usize(..DAMAGE.len())].into();
         }

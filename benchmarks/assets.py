@@ -2,25 +2,16 @@
 
 import statistics
 import struct
-import subprocess
-import sys
 from pathlib import Path
 
 from .tables import Row, print_table
-from .tools import BenchmarkError, Run, variables
+from .tools import BenchmarkError, Run, time_and_peak
 
 ASSETS = 50_000
 ENTRIES = 100_000
 PER_SCENE = 100
 # The pack's data is a hole in a sparse file, far too large to read in the time that a listing takes.
 ENTRY_BYTES = 100_000
-# A child's peak memory starts at its parent's, so the parent must be small.
-LAUNCHER = """\
-import os, sys, time
-start = time.perf_counter()
-usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2]
-print("", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
-"""
 HEADER = """\
 from simvx.core import Node2D, Sprite2D
 
@@ -58,11 +49,10 @@ def write_pack(file: Path, entries: int) -> Path:
 
 def measure(command: list[str], word: bytes, count: int) -> tuple[float, float]:
     """The milliseconds and the peak megabytes of a command, whose output must hold the word so many times."""
-    result = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *command], env=variables(), capture_output=True)
-    if (found := result.stdout.count(word)) != count:
+    output, milliseconds, megabytes = time_and_peak(command)
+    if (found := output.count(word)) != count:
         raise BenchmarkError(f"{' '.join(command)} printed {word!r} {found} times, not {count}")
-    seconds, peak = map(float, result.stderr.split()[-2:])
-    return seconds * 1000, peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return milliseconds, megabytes
 
 
 def report(run: Run) -> None:

@@ -1,22 +1,13 @@
 """How the time and the peak memory of a cold `check` grow with ten times the work."""
 
 import random
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from . import cold, scenes
 from .tables import Row, print_table
-from .tools import Run, Tool, variables
+from .tools import Run, Tool, time_and_peak
 
-# A child's peak starts at its parent's size, so a small parent is put in between.
-PEAK = """\
-import os, sys
-quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)[2].ru_maxrss)
-"""
-PEAK_UNITS_PER_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
 SPRITES = """\
 from simvx.core import Node2D, Sprite2D
 
@@ -54,8 +45,7 @@ SUBJECTS: dict[str, Callable[[Path, int], Path]] = {
 
 
 def peak_megabytes(tool: Tool, folder: Path) -> float:
-    command = [sys.executable, "-I", "-S", "-c", PEAK, str(tool.program), *tool.check_arguments]
-    return int(subprocess.check_output(command, cwd=folder, env=variables())) / PEAK_UNITS_PER_MEGABYTE
+    return time_and_peak([str(tool.program), *tool.check_arguments], folder)[2]
 
 
 def report(run: Run) -> None:

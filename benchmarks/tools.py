@@ -9,6 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CONCISE = ("--output-format", "concise")
+# A child's peak memory starts at its parent's size, so a small parent is put in between.
+LAUNCHER = """\
+import os, sys, time
+start = time.perf_counter()
+usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2]
+print("", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+"""
+PEAK_UNITS_PER_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
 
 
 class BenchmarkError(Exception):
@@ -84,3 +92,11 @@ def time_command(tool: Tool, arguments: Sequence[str], folder: Path, runs: int, 
             outcome = f"status {result.returncode} and {(result.stderr or result.stdout).decode()[:2000]}"
             raise BenchmarkError(f"{tool.name} {' '.join(arguments)}: expected {wanted!r}, got {outcome}")
     return times
+
+
+def time_and_peak(command: Sequence[str], folder: Path | None = None) -> tuple[bytes, float, float]:
+    """The output, the milliseconds and the peak megabytes of one run."""
+    launcher = [sys.executable, "-I", "-S", "-c", LAUNCHER, *command]
+    result = subprocess.run(launcher, cwd=folder, env=variables(), capture_output=True, check=True)
+    seconds, peak = map(float, result.stderr.split()[-2:])
+    return result.stdout, seconds * 1000, peak / PEAK_UNITS_PER_MEGABYTE

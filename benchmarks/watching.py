@@ -6,19 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from .assets import HEADER
 from .client import Client, notification
 from .tables import Result, Row, print_table
 from .tools import BenchmarkError, Run, Tool
 
 ASSETS_IN_A_FOLDER = 500
-SCENE = """\
-from simvx.core import Node2D, Sprite2D
-
-
-class Level(Node2D):
-    def __init__(self, **kwargs):
-        super().__init__(**kwargs)
-"""
 
 
 def write_game(folder: Path, assets: int) -> list[Path]:
@@ -30,7 +23,7 @@ def write_game(folder: Path, assets: int) -> list[Path]:
     for path in paths:
         path.touch()
     sprites = (f'Sprite2D(name="{path.stem}", texture="{path.relative_to(folder).as_posix()}")' for path in used)
-    (folder / "level.py").write_text(SCENE + "".join(f"        self.add_child({it})\n" for it in sprites))
+    (folder / "level.py").write_text(HEADER + "".join(f"        self.add_child({it})\n" for it in sprites))
     (folder / "simvx.toml").write_text('main = "level.py"\n')
     return paths
 

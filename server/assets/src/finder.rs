@@ -94,7 +94,7 @@ impl Walk {
         let resolved = files.path(files.file_id(root));
         let mut seen: FxHashSet<_> = resolved.ancestors().map(|above| files.file_id(above)).collect();
         while let Some((folder, listing)) = folders.get(next).cloned() {
-            config::stop_if_cancelled(files);
+            files.stop_if_cancelled();
             let is_project = PROJECT_MARKS.iter().any(|mark| listing.get(mark).is_some());
             let is_walked = |(name, kind): &(&str, EntryKind)| {
                 let is_tools =

@@ -25,7 +25,7 @@ pub(crate) fn is_guarded(document: &Document, file: FileId, asset: &AssetUse) ->
     }
     let is_literal = asset.written.origin.span.len() as usize == asset.path.len() + 2;
     let mut is_conditional = false;
-    for header in std::iter::successors(rows[row as usize].parent, |row| rows[*row as usize].parent) {
+    for header in document.enclosing(row) {
         match &*rows[header as usize].kind {
             StatementKind::Function(_) | StatementKind::Class(_) => break,
             // The condition may be there to skip this very item.

@@ -12,7 +12,7 @@ use syntax::Span;
 use syntax::ast::Name;
 
 use crate::data::Item;
-use crate::mentions::{Mentions, PerProject, Subject, stop_if_cancelled};
+use crate::mentions::{Mentions, PerProject, Subject};
 use crate::project_file::{ProjectFile, manifest, other_version};
 use crate::schema::Shape;
 use crate::toml;
@@ -225,7 +225,7 @@ impl Index {
             None => self.doubtful.extend(self.files.keys().chain(&self.mentions.files)),
         }
         while let Some(&file) = self.doubtful.first() {
-            stop_if_cancelled(session.files());
+            session.files().stop_if_cancelled();
             if !self.mentions.files.contains(&file) {
                 self.remove(file);
             } else if !self.files.get(&file).is_some_and(|known| known.basis.is_current(session)) {

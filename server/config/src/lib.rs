@@ -16,5 +16,5 @@ pub mod toml;
 
 pub use actions::{ActionMention, Actions, BUILT_IN_ACTIONS, Declaration, action_mentions, actions, is_undeclared};
 pub use data::{Entry, Item, SyntaxFault, Value};
-pub use mentions::{Subject, files_mentioning, is_mentioned, stop_if_cancelled};
+pub use mentions::{Subject, files_mentioning, is_mentioned};
 pub use project_file::{ProjectFile, manifest, other_version};

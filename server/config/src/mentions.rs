@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use files::{Cancelled, FileId, Mark, Project, Snapshot};
+use files::{FileId, Mark, Project, Snapshot};
 use memchr::memmem;
 use model::Session;
 use parking_lot::Mutex;
@@ -87,7 +87,7 @@ impl Mentions {
         }
         let mut changed = Vec::new();
         for file in suspects.clone().unwrap_or_else(|| self.listed.iter().copied().collect()) {
-            stop_if_cancelled(files);
+            files.stop_if_cancelled();
             let text = files.text(file).ok();
             let address = |text: &Option<Arc<str>>| text.as_ref().map(|text| text.as_ptr());
             if self.texts.get(&file).map(address) == Some(address(&text)) {
@@ -118,10 +118,4 @@ pub fn files_mentioning(session: &Session, file: FileId, subject: Subject) -> Ve
     let mut mentions = mentions.lock();
     mentions.update(session.files(), &project, subject);
     mentions.files.iter().copied().collect()
-}
-
-pub fn stop_if_cancelled(files: &Snapshot) {
-    if files.is_cancelled() {
-        std::panic::resume_unwind(Box::new(Cancelled));
-    }
 }

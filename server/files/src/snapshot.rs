@@ -293,6 +293,13 @@ impl Snapshot {
         self.cancel.0.load(Ordering::Relaxed)
     }
 
+    /// Unwinds with [`Cancelled`].
+    pub fn stop_if_cancelled(&self) {
+        if self.is_cancelled() {
+            std::panic::resume_unwind(Box::new(Cancelled));
+        }
+    }
+
     fn buffer(&self, file: FileId) -> Result<Option<&Buffer>, ReadError> {
         self.note(|read| _ = read.files.insert(file));
         let Some(buffer) = self.buffers.get(&file) else { return Ok(None) };

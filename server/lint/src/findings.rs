@@ -4,6 +4,7 @@ use files::Settings;
 use syntax::{Document, Span};
 
 use crate::diagnostic::{Diagnostic, Fix, Severity};
+use crate::rule::Rule;
 use crate::suppression::{is_suppressed, may_suppress_anything};
 
 /// For each rule and file.
@@ -56,8 +57,19 @@ pub(crate) struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(document: &'a Document, code: &'static str, severity: Severity, cap: usize) -> Findings<'a> {
-        Findings { document, code, severity, cap, kept: Vec::new(), left_out: 0, last_row: None, has_directives: None }
+    /// `None` if the settings turn the rule off.
+    pub fn of(rule: &Rule, document: &'a Document, settings: &Settings, cap: usize) -> Option<Findings<'a>> {
+        let (code, severity) = (rule.code, crate::severity(rule, settings)?);
+        Some(Findings {
+            document,
+            code,
+            severity,
+            cap,
+            kept: Vec::new(),
+            left_out: 0,
+            last_row: None,
+            has_directives: None,
+        })
     }
 
     /// Makes the findings from here on less severe, unless the settings give the rule a level. Says whether it did.

@@ -64,8 +64,7 @@ fn check_python(
     let context = Context::new(session, file, &analysis);
     let mut diagnostics = Vec::new();
     for rule in rules() {
-        let Some(severity) = severity(rule, settings) else { continue };
-        let mut findings = Findings::new(context.document, rule.code, severity, cap);
+        let Some(mut findings) = Findings::of(rule, context.document, settings, cap) else { continue };
         (rule.check)(&context, &mut findings);
         diagnostics.extend(findings.finish());
     }

@@ -127,7 +127,7 @@ impl Code {
     /// The expressions that decide whether a row runs, and how often.
     pub fn conditions(&self, (file, row): Row) -> Vec<At<'_>> {
         let (rows, mut found) = (self.documents[&file].statements(), Vec::new());
-        let around = std::iter::successors(rows[row as usize].parent, |row| rows[*row as usize].parent);
+        let around = self.documents[&file].enclosing(row);
         for header in around.take_while(|header| self.rows.contains_key(&(file, *header))) {
             // An `else` depends on the clauses before it.
             for clause in (0..=header).rev().filter(|it| rows[*it as usize].parent == rows[header as usize].parent) {

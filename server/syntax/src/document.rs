@@ -91,6 +91,12 @@ impl Document {
         std::iter::successors(within(first), move |&row| within(statements[row as usize].block_end))
     }
 
+    /// The headers around a row, innermost first.
+    pub fn enclosing(&self, row: u32) -> impl Iterator<Item = u32> {
+        let parent = |row: &u32| self.statements()[*row as usize].parent;
+        std::iter::successors(parent(&row), parent)
+    }
+
     /// The row that holds the offset, or else ends at it.
     pub fn statement_at(&self, offset: u32) -> Option<u32> {
         let statements = self.statements();

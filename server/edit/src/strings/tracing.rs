@@ -295,8 +295,7 @@ impl<'a> Tracer<'a> {
 
 /// The rows of the functions and classes around a row, innermost first.
 pub fn enclosing(file: &Place, row: u32) -> impl Iterator<Item = u32> {
-    let parent = |row: &u32| file.document.statements()[*row as usize].parent;
-    std::iter::successors(parent(&row), parent).filter(|row| is_scope(file, *row))
+    file.document.enclosing(row).filter(|row| is_scope(file, *row))
 }
 
 fn is_scope(file: &Place, row: u32) -> bool {

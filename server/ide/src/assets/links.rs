@@ -50,7 +50,7 @@ fn links_in(session: &Session, file: &Place, only: Option<u32>) -> Vec<Link> {
         let Some(site) = site.filter(|site| only.is_none() || document.statement_at(site.start) == only) else {
             continue;
         };
-        config::stop_if_cancelled(session.files());
+        session.files().stop_if_cancelled();
         let found = sites.entry(site).or_default();
         if let Some(Found::Exact(path, EntryKind::File)) = locator.locate(&reference).map(|location| location.found) {
             found.push(path);
@@ -61,7 +61,7 @@ fn links_in(session: &Session, file: &Place, only: Option<u32>) -> Vec<Link> {
         strings.append(&mut sites);
     }
     for row in only.map_or(0..document.statements().len() as u32, |row| row..row + 1) {
-        config::stop_if_cancelled(session.files());
+        session.files().stop_if_cancelled();
         document.statements()[row as usize].kind.walk(&mut |expr| {
             let span = document.absolute(row, expr.span);
             // A site is met before the strings in it.

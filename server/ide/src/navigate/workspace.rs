@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use files::{Cancelled, FileId, FileKind, Snapshot};
+use files::{FileId, FileKind, Snapshot};
 use model::{Cache, Session};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ use super::Place;
 /// Enough for the most deeply nested statement that is parsed.
 const STACK_BYTES: usize = 16 << 20;
 
-/// Everything that a search may read. A cancelled search unwinds with [`Cancelled`].
+/// Everything that a search may read. A cancelled search unwinds with [`files::Cancelled`].
 #[derive(Clone, Copy)]
 pub struct Workspace<'a> {
     pub cache: &'a Cache,
@@ -32,9 +32,7 @@ impl<'a> Workspace<'a> {
         let share = || {
             let mut results = Vec::new();
             loop {
-                if self.files.is_cancelled() {
-                    resume_unwind(Box::new(Cancelled));
-                }
+                self.files.stop_if_cancelled();
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(file) = files.get(index) else { return results };
                 results.push((index, work(&self.session(), *file)));

@@ -45,7 +45,7 @@ impl Machine<'_> {
         if self.run.journal.is_replaying() {
             self.run.forget_step();
         } else if self.run.journal.step.is_multiple_of(1024) {
-            crate::loader::stop_if_cancelled(self.session.files());
+            self.session.files().stop_if_cancelled();
         }
         self.row = row;
         let (flow, next) = self.statement(rows, row);

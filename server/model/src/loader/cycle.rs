@@ -13,7 +13,6 @@ use syntax::{Span, Traits};
 use super::launch::{Launch, LaunchKind, folder_files};
 use super::modules::{PACKAGE_FILE, Trail, dotted_folder, file_in, find, folder_of, may_be_installed, up_to_root};
 use super::outline::{Import, Runs, binders, first_part};
-use super::stop_if_cancelled;
 use crate::Session;
 
 /// A file whose imports reach more modules than this is not judged.
@@ -154,7 +153,7 @@ impl Player<'_> {
     }
 
     fn reset(&mut self, launch: Option<Arc<Launch>>) {
-        stop_if_cancelled(self.files);
+        self.files.stop_if_cancelled();
         self.launch = launch;
         self.states.clear();
         self.stack.clear();

@@ -14,7 +14,6 @@ use syntax::ast::Name;
 use super::launch::LaunchCache;
 use super::mentions::{Mention, REACH, Topic};
 use super::outline::OutlineCache;
-use super::stop_if_cancelled;
 use crate::Session;
 use crate::class::Class;
 
@@ -133,7 +132,7 @@ impl Tally {
             }
         };
         for file in changed {
-            stop_if_cancelled(files);
+            files.stop_if_cancelled();
             let (before, now) = (self.counted.entry(file).or_insert(Text::Absent), Text::read(files, file));
             self.counts.replace(topic, file, before, &now);
             *before = now;

@@ -17,7 +17,6 @@ use super::modules::{
     PACKAGE_FILE, Trail, dotted_folder, entry_at, file_in, find, folder_of, is_neighbour, up_to_root,
 };
 use super::outline::{Outline, Request, Runs, first_part};
-use super::stop_if_cancelled;
 use crate::Session;
 
 #[derive(Debug)]
@@ -329,7 +328,7 @@ impl<'a> Builder<'a> {
     fn follow_imports(&mut self) {
         let files = self.session.files();
         while let Some((file, run)) = self.queue.pop_front() {
-            stop_if_cancelled(files);
+            files.stop_if_cancelled();
             let outline = self.outline(file);
             // A script's calls may be in its main block, which only a process of its own runs.
             if !outline.has_main_block || run.way.entry == Some(LaunchKind::MainScript) {

@@ -20,9 +20,3 @@ pub use imports::{ImportCause, ImportFailure, Respelling};
 pub use launch::{Launch, LaunchKind};
 pub use primary::{PrimaryFault, PrimaryProblem, SceneClassTest, is_scene_base};
 pub use root::SceneError;
-
-pub(crate) fn stop_if_cancelled(files: &files::Snapshot) {
-    if files.is_cancelled() {
-        std::panic::resume_unwind(Box::new(files::Cancelled));
-    }
-}

@@ -136,7 +136,7 @@ impl Outline {
 
 impl Runs {
     fn of(document: &Document, row: u32) -> Runs {
-        let headers: Vec<u32> = enclosing(document, row).collect();
+        let headers: Vec<u32> = document.enclosing(row).collect();
         let (mut function, mut is_guarded, mut in_main_block) = (None, false, false);
         for &header in headers.iter().rev() {
             // Inside a function, a test of its arguments is taken to come out both ways.
@@ -183,15 +183,9 @@ pub(super) fn first_part(dotted: &str) -> &str {
     dotted.split_once('.').map_or(dotted, |(first, _)| first)
 }
 
-/// The headers around a row, innermost first.
-pub(super) fn enclosing(document: &Document, row: u32) -> impl Iterator<Item = u32> {
-    let parent = |row: &u32| document.statements()[*row as usize].parent;
-    std::iter::successors(parent(&row), parent)
-}
-
 /// The headers of the functions and classes around a row, innermost first.
 pub(super) fn enclosing_scopes(document: &Document, row: u32) -> impl Iterator<Item = u32> {
-    enclosing(document, row).filter(|header| opens_scope(document, *header))
+    document.enclosing(row).filter(|header| opens_scope(document, *header))
 }
 
 pub(super) fn block(document: &Document, header: u32) -> std::ops::Range<u32> {
@@ -236,7 +230,7 @@ fn opens_scope(document: &Document, row: u32) -> bool {
 
 fn previous_sibling(document: &Document, row: u32) -> Option<u32> {
     let (above, parent) = (row.checked_sub(1)?, |row: u32| document.statements()[row as usize].parent);
-    [above].into_iter().chain(enclosing(document, above)).find(|before| parent(*before) == parent(row))
+    [above].into_iter().chain(document.enclosing(above)).find(|before| parent(*before) == parent(row))
 }
 
 fn mentions_parameter(test: &Expr, function: &FunctionHeader) -> bool {

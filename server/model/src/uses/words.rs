@@ -9,7 +9,6 @@ use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Session;
-use crate::loader::stop_if_cancelled;
 
 /// Indexing a project costs about as much as this many searches of it.
 const SEARCHES_BEFORE_INDEXING: u32 = 32;
@@ -57,7 +56,7 @@ impl Index {
     fn of(files: &Snapshot, project: &Project) -> Index {
         let (mark, mut entries, mut seen) = (files.mark(), Vec::new(), FxHashSet::default());
         for &file in files.python_files(project).iter() {
-            stop_if_cancelled(files);
+            files.stop_if_cancelled();
             seen.extend(hashes(files.text(file).as_deref().unwrap_or_default()));
             entries.extend(seen.drain().map(|hash| (hash, file)));
         }

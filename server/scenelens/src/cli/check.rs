@@ -52,7 +52,7 @@ pub fn run(arguments: Arguments) -> Result<Status, Failure> {
     for path in &arguments.paths {
         path.symlink_metadata().map_err(|error| format!("cannot check `{}`: {error}", path.display()))?;
     }
-    let options = Environment { python: arguments.environment.python.clone() }.options()?;
+    let options = arguments.environment.options()?;
     if arguments.watch {
         return watch::run(&arguments, options);
     }

@@ -93,8 +93,8 @@ struct Environment {
 }
 
 impl Environment {
-    fn options(self) -> Result<files::Options, Failure> {
-        let options = files::Options { python: self.python };
+    fn options(&self) -> Result<files::Options, Failure> {
+        let options = files::Options { python: self.python.clone() };
         options.validate().map_err(|error| format!("--python: {error}"))?;
         Ok(options)
     }

@@ -26,7 +26,6 @@ use crate::context::Context;
 use crate::diagnostic::{Diagnostic, Fix, Safety};
 use crate::findings::{Finding, Findings};
 use crate::rule::Rule;
-use crate::severity;
 use crate::spelling::sentence;
 use crate::suppression::{extend_directive, new_directive, silences};
 use edit::line_at;
@@ -163,8 +162,7 @@ impl Reporter<'_> {
         (settings, cap): (&Settings, usize),
         check: impl FnOnce(&mut Reporter),
     ) -> Vec<Diagnostic> {
-        let Some(severity) = severity(rule, settings) else { return Vec::new() };
-        let findings = Findings::new(document, rule.code, severity, cap);
+        let Some(findings) = Findings::of(rule, document, settings, cap) else { return Vec::new() };
         let mut reporter = Reporter { findings, document, statements, code: rule.code };
         check(&mut reporter);
         reporter.findings.finish()

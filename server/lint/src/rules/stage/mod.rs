@@ -22,7 +22,6 @@ use syntax::Span;
 use crate::diagnostic::{Diagnostic, Fix, Severity};
 use crate::findings::{Finding, Findings};
 use crate::rule::Rule;
-use crate::severity;
 use crate::spelling::{Guesses, question};
 
 pub(super) static RULES: &[&Rule] = &[
@@ -151,8 +150,7 @@ pub(crate) fn check(
         Ok(read) => read,
     };
     let run = |rule: &Rule, check: &dyn Fn(&mut Findings)| {
-        let Some(severity) = severity(rule, settings) else { return Vec::new() };
-        let mut findings = Findings::new(&document, rule.code, severity, cap);
+        let Some(mut findings) = Findings::of(rule, &document, settings, cap) else { return Vec::new() };
         check(&mut findings);
         findings.finish()
     };
